@@ -1,0 +1,1 @@
+//! A deterministic world of nodes, driven by a scenario.

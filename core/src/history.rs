@@ -1,0 +1,126 @@
+//! What a server remembers of its transactions without reading the disk.
+
+use std::collections::VecDeque;
+
+use crate::status::LogShape;
+use crate::{Span, Txn, Zxid};
+
+/// Apache bounds the window by count alone, which can mean 500 MiB.
+const MAX_WINDOW_BYTES: usize = 64 << 20;
+/// Epochs whose spans are kept for display.
+const MAX_SPANS: usize = 16;
+
+/// A history in three parts: a snapshot, applied transactions of which the newest
+/// stay in the window (Apache's `committedLog`), and logged ones not yet applied.
+#[derive(Clone, Debug)]
+pub struct History {
+    base: Zxid,
+    spans: Vec<Span>,
+    applied: Zxid,
+    window: VecDeque<Txn>,
+    window_bytes: usize,
+    commit_log_count: u32,
+    pending: VecDeque<Txn>,
+    since_snapshot: u64,
+}
+
+impl History {
+    /// The history of a snapshot taken at `base`.
+    pub fn starting_at(base: Zxid, commit_log_count: u32) -> Self {
+        Self {
+            base,
+            spans: Vec::new(),
+            applied: base,
+            window: VecDeque::new(),
+            window_bytes: 0,
+            commit_log_count,
+            pending: VecDeque::new(),
+            since_snapshot: 0,
+        }
+    }
+
+    /// Adds a transaction read from the log.
+    pub fn replay(&mut self, txn: Txn) {
+        self.log(txn);
+        self.apply_next();
+    }
+
+    /// The end of the log, applied or not (ZOOKEEPER-2845).
+    pub fn last(&self) -> Zxid {
+        self.pending.back().map_or(self.applied, |txn| txn.zxid)
+    }
+
+    /// The last transaction applied, or `e:0` where that stands for it.
+    pub fn applied(&self) -> Zxid {
+        self.applied
+    }
+
+    pub fn window(&self) -> &VecDeque<Txn> {
+        &self.window
+    }
+
+    pub(crate) fn pending(&self) -> &VecDeque<Txn> {
+        &self.pending
+    }
+
+    pub(crate) fn log(&mut self, txn: Txn) {
+        assert!(txn.zxid > self.last(), "{} logged after {}", txn.zxid, self.last());
+        Span::extend(&mut self.spans, txn.zxid);
+        if self.spans.len() > MAX_SPANS {
+            self.base = self.spans.remove(0).last;
+        }
+        self.pending.push_back(txn);
+    }
+
+    /// The only way into the window, so that it has no holes (ZOOKEEPER-4925).
+    pub(crate) fn apply_next(&mut self) -> Option<Txn> {
+        let txn = self.pending.pop_front()?;
+        self.applied = txn.zxid;
+        self.since_snapshot += 1;
+        self.window_bytes += txn.bytes.len();
+        self.window.push_back(txn.clone());
+        // Apache 3.8.0 keeps one more than `commitLogCount`.
+        while self.window.len() - 1 > self.commit_log_count as usize
+            || (self.window_bytes > MAX_WINDOW_BYTES && self.window.len() > 1)
+        {
+            self.window_bytes -= self.window.pop_front().map_or(0, |old| old.bytes.len());
+        }
+        Some(txn)
+    }
+
+    /// Takes `e:0` as the name of all that is applied, as an established leader does.
+    pub(crate) fn rename_end(&mut self, start_of_epoch: Zxid) {
+        assert!(self.pending.is_empty() && start_of_epoch >= self.applied);
+        self.applied = start_of_epoch;
+    }
+
+    pub(crate) fn replace_with_snapshot(&mut self, zxid: Zxid) {
+        *self = Self::starting_at(zxid, self.commit_log_count);
+    }
+
+    /// Whether `count` transactions have been applied since the last time this was true.
+    pub(crate) fn take_snapshot_due(&mut self, count: u64) -> bool {
+        let due = self.since_snapshot >= count;
+        if due {
+            self.since_snapshot = 0;
+        }
+        due
+    }
+
+    /// The known transactions after `zxid`.
+    pub(crate) fn spans_after(&self, zxid: Zxid) -> Vec<Span> {
+        let later = self.spans.iter().filter(|span| span.last > zxid);
+        later.map(|span| Span { first: span.first.max(zxid.next()), last: span.last }).collect()
+    }
+
+    pub fn shape(&self) -> LogShape {
+        let window = self.window.front().zip(self.window.back());
+        LogShape {
+            base: self.base,
+            spans: self.spans.clone(),
+            applied: self.applied,
+            window: window.map(|(min, max)| (min.zxid, max.zxid)),
+            commit_log_count: self.commit_log_count,
+        }
+    }
+}

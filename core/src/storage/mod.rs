@@ -1,0 +1,1 @@
+//! Which files hold a server's state, and the order in which they change.

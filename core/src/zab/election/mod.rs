@@ -1,0 +1,291 @@
+//! Fast Leader Election: Apache's `lookForLeader`, one input at a time.
+//!
+//! A server proposes itself, adopts any better vote that it hears, and tells everyone.
+//! When a majority agrees with its proposal it waits 200 ms for a better one, and then
+//! decides. A latecomer instead joins the leader that a majority reports.
+//!
+//! This picks a likely leader, and may even pick two. Discovery and sync make it safe.
+
+mod ballots;
+mod links;
+
+use std::time::Duration;
+
+use ballots::Ballots;
+pub use links::Links;
+
+use super::{Cx, Local};
+use crate::decision::{BallotBox, Ignored};
+use crate::time::millis;
+use crate::{
+    Decision, Notification, Round, Rules, ServerId, State, Status, Tally, Time, Timer, Vote, Zxid,
+};
+
+pub const FINALIZE_WAIT: Duration = Duration::from_millis(200);
+const FIRST_RESEND: Duration = Duration::from_millis(200);
+const LONGEST_RESEND: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug)]
+pub struct Election {
+    /// Our vote for ourselves.
+    initial: Vote,
+    proposal: Vote,
+    this_round: Ballots,
+    /// From FOLLOWING and LEADING servers, kept when the round changes.
+    reports: Ballots,
+    /// Whether a quorum agrees, so that the silence we wait for ends the election.
+    finalizing: bool,
+    last_heard: Time,
+    resend_after: Duration,
+    /// The leader whose loss began this election.
+    lost_leader: Option<ServerId>,
+}
+
+/// The methods that can end the election return the vote it ends on.
+impl Election {
+    pub fn start(
+        lost_leader: Option<ServerId>,
+        links: &mut Links,
+        cx: &mut Cx<impl Rules>,
+    ) -> (Self, Option<Vote>) {
+        let initial = match cx.config().is_observer() {
+            true => Vote::BLANK,
+            false => Vote {
+                leader: cx.id(),
+                zxid: cx.local.history.last(),
+                peer_epoch: cx.local.disk.current_epoch(),
+            },
+        };
+        cx.local.round = Round(cx.local.round.0.saturating_add(1));
+        cx.explain(Decision::ElectionStarted { round: cx.local.round, vote: initial });
+        let mut election = Self {
+            initial,
+            proposal: initial,
+            this_round: Ballots::default(),
+            reports: Ballots::default(),
+            finalizing: false,
+            last_heard: cx.now,
+            resend_after: FIRST_RESEND,
+            lost_leader,
+        };
+        election.broadcast(links, cx);
+        let decided = election.check_quorum(links, cx);
+        (election, decided)
+    }
+
+    /// Handles a voter's notification.
+    pub fn receive(
+        &mut self,
+        from: ServerId,
+        n: Notification,
+        links: &mut Links,
+        cx: &mut Cx<impl Rules>,
+    ) -> Option<Vote> {
+        self.last_heard = cx.now;
+        let stale = n.state == State::Looking && n.round < cx.local.round;
+        if stale {
+            self.answer_stale(from, n, links, cx);
+        }
+        if self.finalizing && !self.breaks_wait(from, n, cx) {
+            return self.skip_wait(links, cx);
+        }
+        let why = match n.state {
+            _ if !cx.config().members.is_voter(n.vote.leader) => {
+                Ignored::NamesNonVoter(n.vote.leader)
+            }
+            _ if stale => return None,
+            State::Looking if n.vote.zxid == Zxid::NONE => Ignored::NoHistory,
+            State::Looking => return self.compare_vote(from, n, links, cx),
+            State::Following | State::Leading => return self.weigh_report(from, n, cx),
+            State::Observing => Ignored::Observing,
+        };
+        cx.explain(Decision::VoteIgnored { from, why });
+        None
+    }
+
+    /// An older round is not counted, but its sender learns of ours.
+    fn answer_stale(
+        &self,
+        from: ServerId,
+        n: Notification,
+        links: &mut Links,
+        cx: &mut Cx<impl Rules>,
+    ) {
+        if cx.config().is_observer() {
+            return cx.explain(Decision::VoteIgnored { from, why: Ignored::WeObserve });
+        }
+        cx.explain(Decision::StaleRound { from, theirs: n.round, mine: cx.local.round });
+        links.send(from, self.notification(cx.local.round), cx);
+    }
+
+    /// The round gate, then the ranking.
+    fn compare_vote(
+        &mut self,
+        from: ServerId,
+        n: Notification,
+        links: &mut Links,
+        cx: &mut Cx<impl Rules>,
+    ) -> Option<Vote> {
+        let mine = cx.local.round;
+        let newer_round = n.round > mine;
+        if newer_round {
+            // Only the round is adopted: the vote must still beat our own.
+            cx.local.round = n.round;
+            self.this_round.clear();
+            self.proposal = self.initial;
+        }
+        let comparison = cx.local.compare(n.vote, self.proposal);
+        self.proposal = comparison.winner();
+        if newer_round || comparison.incoming_wins {
+            self.broadcast(links, cx);
+        }
+        let repeat = self.this_round.record(from, n);
+        let tally = self.tally(cx.local);
+        cx.explain(Decision::VoteCompared {
+            from,
+            theirs: n.round,
+            mine,
+            comparison,
+            tally,
+            repeat,
+        });
+        self.check_quorum(links, cx)
+    }
+
+    fn check_quorum(&mut self, links: &Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
+        let tally = self.tally(cx.local);
+        if !tally.is_quorum() {
+            return None;
+        }
+        self.finalizing = true;
+        cx.explain(Decision::QuorumReached {
+            vote: self.proposal,
+            tally,
+            wait_ms: millis(FINALIZE_WAIT),
+        });
+        self.skip_wait(links, cx)
+    }
+
+    /// During the finalize wait only the ranking counts, whatever the round or state.
+    fn breaks_wait(&mut self, from: ServerId, n: Notification, cx: &mut Cx<impl Rules>) -> bool {
+        let comparison = cx.local.compare(n.vote, self.proposal);
+        if comparison.incoming_wins {
+            self.finalizing = false;
+            cx.explain(Decision::WaitBroken { from, comparison });
+            return true;
+        }
+        if cx.config().early_finalize && n.round == cx.local.round && n.vote == self.proposal {
+            self.this_round.record(from, n);
+        }
+        cx.explain(Decision::WaitRestarted { from, comparison });
+        false
+    }
+
+    /// Ends the finalize wait where no better vote can come. Apache always waits.
+    pub fn skip_wait(&self, links: &Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
+        if !self.finalizing || !cx.config().early_finalize {
+            return None;
+        }
+        let voters = cx.config().members.voters.iter().copied();
+        let mut silent = voters.filter(|&voter| !self.this_round.agrees(voter, self.proposal));
+        let lost_leader = match (silent.next(), silent.next()) {
+            (None, _) => None,
+            (Some(voter), None) if Some(voter) == self.lost_leader && links.is_gone(voter) => {
+                Some(voter)
+            }
+            _ => return None,
+        };
+        cx.explain(Decision::WaitSkipped { vote: self.proposal, lost_leader });
+        Some(self.proposal)
+    }
+
+    /// A FOLLOWING or LEADING sender: join its leader if a quorum backs it and it says
+    /// itself that it leads. There is no finalize wait.
+    fn weigh_report(
+        &mut self,
+        from: ServerId,
+        report: Notification,
+        cx: &mut Cx<impl Rules>,
+    ) -> Option<Vote> {
+        let (mine, vote) = (cx.local.round, report.vote);
+        let weigh = |ballot_box, ballots: &Ballots, backers| {
+            let tally = cx.local.tally(backers);
+            let leader_confirms = match vote.leader == cx.id() {
+                true => report.round == mine,
+                false => ballots.says_it_leads(vote.leader),
+            };
+            let decision =
+                Decision::ReportWeighed { from, report, mine, ballot_box, tally, leader_confirms };
+            (tally.is_quorum() && leader_confirms, decision)
+        };
+        if report.round == mine {
+            self.this_round.record(from, report);
+            let backers = self.this_round.count(|n| match n.state {
+                State::Looking => n.vote == vote,
+                _ => n.vote.leader == vote.leader,
+            });
+            if let (true, decision) = weigh(BallotBox::ThisRound, &self.this_round, backers) {
+                cx.explain(decision);
+                return Some(vote);
+            }
+        }
+        self.reports.record(from, report);
+        let backers = self
+            .reports
+            .count(|n| (n.vote.leader, n.vote.peer_epoch) == (vote.leader, vote.peer_epoch));
+        let (joins, decision) = weigh(BallotBox::Reports, &self.reports, backers);
+        cx.explain(decision);
+        if joins {
+            cx.local.round = report.round;
+        }
+        joins.then_some(vote)
+    }
+
+    pub fn deadline(&self) -> (Time, Timer) {
+        match self.finalizing {
+            true => (self.last_heard + FINALIZE_WAIT, Timer::Finalize),
+            false => (self.last_heard + self.resend_after, Timer::Resend),
+        }
+    }
+
+    /// Silence: decide, or else speak again. An election has no deadline of its own.
+    pub fn timeout(&mut self, links: &mut Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
+        if self.finalizing {
+            return Some(self.proposal);
+        }
+        self.last_heard = cx.now;
+        self.resend_after = (self.resend_after * 2).min(LONGEST_RESEND);
+        let redial_only = !links.have_delivered();
+        cx.explain(Decision::Resent { redial_only, next_wait_ms: millis(self.resend_after) });
+        self.broadcast(links, cx);
+        self.check_quorum(links, cx)
+    }
+
+    /// Apache sends to itself as well; here that message goes straight into the box.
+    fn broadcast(&mut self, links: &mut Links, cx: &mut Cx<impl Rules>) {
+        let notification = self.notification(cx.local.round);
+        for voter in cx.config().members.voters.clone() {
+            if voter == cx.id() {
+                self.this_round.record(voter, notification);
+            } else {
+                links.send(voter, notification, cx);
+            }
+        }
+    }
+
+    fn notification(&self, round: Round) -> Notification {
+        Notification { state: State::Looking, round, vote: self.proposal }
+    }
+
+    fn tally(&self, local: &Local<impl Rules>) -> Tally {
+        local.tally(self.this_round.count(|n| n.vote == self.proposal))
+    }
+
+    pub fn describe(&self, local: &Local<impl Rules>, status: &mut Status) {
+        status.vote = Some(self.proposal);
+        status.ballots = self.this_round.status(self.proposal);
+        status.reports = self.reports.status(self.proposal);
+        status.tally = Some(self.tally(local));
+        status.finalize_at = self.finalizing.then(|| self.deadline().0);
+    }
+}

@@ -1,0 +1,106 @@
+//! Discovery, the leader's half: choose a new epoch, and have a majority promise it.
+
+use super::{Handler, Leader, Stage, Step};
+use crate::decision::{Awaited, Dropped, EpochAck};
+use crate::zab::Cx;
+use crate::zab::lobby::turn_away;
+use crate::{Decision, DiskOp, Epoch, LearnerInfo, LinkId, Packet, Rules, Switch, Tally, Zxid};
+
+impl Leader {
+    /// FOLLOWERINFO or OBSERVERINFO.
+    pub fn admit(&mut self, link: LinkId, info: LearnerInfo, cx: &mut Cx<impl Rules>) {
+        if !(0..i64::from(i32::MAX)).contains(&info.accepted_epoch.0) {
+            // No epoch above it would fit in a zxid.
+            return turn_away(link, info, Dropped::UnexpectedPacket, cx);
+        }
+        if let Some((&old, _)) = self.learners.iter().find(|(_, handler)| handler.id == info.id) {
+            self.drop_learner(old, Dropped::Replaced, cx);
+        }
+        let handler = Handler {
+            id: info.id,
+            votes: !info.observer && cx.config().members.is_voter(info.id),
+            is_zabscope: info.is_zabscope,
+            stage: Stage::Joined,
+            sync: None,
+            last_heard: cx.now,
+            acked: Zxid::ZERO,
+            owes: None,
+        };
+        let tally = self.gather(Awaited::FollowerInfo, handler.voter(), cx);
+        if tally.is_some() {
+            self.epoch = self.epoch.max(Epoch(info.accepted_epoch.0 + 1));
+        }
+        cx.explain(Decision::LearnerJoined {
+            learner: info.id,
+            accepted_epoch: info.accepted_epoch,
+            tally,
+        });
+        if !info.is_zabscope {
+            cx.meet_apache(info.id);
+        }
+        self.learners.insert(link, handler);
+        self.advance(cx);
+    }
+
+    /// Saved before anyone hears of it, so that it is never chosen twice (ZOOKEEPER-335).
+    pub(super) fn choose_epoch(&mut self, cx: &mut Cx<impl Rules>) {
+        cx.explain(Decision::EpochChosen {
+            epoch: self.epoch,
+            highest_accepted: Epoch(self.epoch.0 - 1),
+        });
+        let seq = cx.write(DiskOp::AcceptedEpoch(self.epoch));
+        self.step = Step::Saving { seq, next: Awaited::AckEpoch };
+    }
+
+    /// ACKEPOCH. History is never fetched from a learner, so one that is ahead cannot
+    /// be part of the majority.
+    pub(super) fn weigh_epoch_ack(
+        &mut self,
+        link: LinkId,
+        their_epoch: Option<Epoch>,
+        their_zxid: Zxid,
+        cx: &mut Cx<impl Rules>,
+    ) {
+        let Some(handler) = self.learners.get_mut(&link) else { return };
+        handler.stage = Stage::Promised { last_zxid: their_zxid };
+        let (learner, voter) = (handler.id, handler.voter());
+        let (my_epoch, my_zxid) = (cx.local.disk.current_epoch(), cx.local.history.last());
+        let checks = !cx.local.rules.is_on(Switch::RankByZxidAlone);
+        let outcome = match their_epoch {
+            Some(epoch) if checks && (epoch, their_zxid) > (my_epoch, my_zxid) => EpochAck::Ahead,
+            Some(_) if voter.is_some() && their_zxid != Zxid::NONE => EpochAck::Counted,
+            _ => EpochAck::NotCounted,
+        };
+        let voter = voter.filter(|_| outcome == EpochAck::Counted);
+        if let Some(tally) = self.gather(Awaited::AckEpoch, voter, cx) {
+            cx.explain(Decision::EpochAckWeighed {
+                learner,
+                their_epoch,
+                their_zxid,
+                my_epoch,
+                my_zxid,
+                outcome,
+                tally,
+            });
+            if outcome == EpochAck::Ahead {
+                self.learners.remove(&link);
+                cx.close(link);
+            }
+        }
+        self.advance(cx);
+    }
+
+    pub(super) fn adopt_epoch(&mut self, tally: Tally, cx: &mut Cx<impl Rules>) {
+        cx.explain(Decision::EpochAgreed { epoch: self.epoch, tally });
+        let seq = cx.write(DiskOp::CurrentEpoch(self.epoch));
+        self.step = Step::Saving { seq, next: Awaited::NewLeaderAck };
+    }
+}
+
+impl Handler {
+    pub(super) fn offer_epoch(&mut self, link: LinkId, epoch: Epoch, cx: &mut Cx<impl Rules>) {
+        let secret = self.is_zabscope.then_some(cx.local.secret);
+        cx.send(link, Packet::LeaderInfo { epoch, secret });
+        self.stage = Stage::Offered;
+    }
+}

@@ -1,0 +1,61 @@
+//! What can be done to an ensemble, simulated or in the demo.
+
+use serde::{Deserialize, Serialize};
+use zabscope_core::{Port, ServerId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    /// The process dies and its sockets close.
+    Crash(ServerId),
+    /// The machine dies: unsynced writes are dropped or torn, and nobody is told.
+    PowerLoss(ServerId),
+    /// The process freezes with its sockets open.
+    Pause(ServerId),
+    Resume(ServerId),
+    /// The server dies and its disk is emptied.
+    Wipe(ServerId),
+    /// Each disk operation takes this long; 0 ends the fault.
+    SlowDisk {
+        server: ServerId,
+        ms: u32,
+    },
+    /// Nothing passes until the route is mended. Connections stay open, and stall.
+    Cut(Route),
+    /// Each message takes this much longer.
+    Delay {
+        route: Route,
+        ms: u32,
+    },
+    /// Ends the cuts and delays of this route.
+    Mend(Route),
+    /// The connections on this route close, and lose what they carry.
+    Reset(Route),
+    /// Cuts every route between different groups. An empty list ends the partition.
+    Partition(Vec<Vec<ServerId>>),
+    /// Ends every cut, delay, partition, pause and slow disk.
+    Heal,
+}
+
+/// The path between two servers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Route {
+    pub from: ServerId,
+    pub to: ServerId,
+    /// Only what travels from `from` to `to`.
+    pub one_way: bool,
+    /// Only this port's traffic.
+    pub port: Option<Port>,
+}
+
+impl Route {
+    pub fn between(from: ServerId, to: ServerId) -> Self {
+        Self { from, to, one_way: false, port: None }
+    }
+
+    pub fn carries(&self, from: ServerId, to: ServerId, port: Port) -> bool {
+        let forward = (self.from, self.to) == (from, to);
+        let backward = (self.to, self.from) == (from, to) && !self.one_way;
+        (forward || backward) && self.port.is_none_or(|only| only == port)
+    }
+}

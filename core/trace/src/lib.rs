@@ -1,0 +1,16 @@
+//! Records of what servers decided, and the views made from them.
+//!
+//! The simulator, a live server and an imported log all yield [`Record`]s, so one
+//! view model serves them all and is tested without a browser.
+
+mod fault;
+mod record;
+mod recorder;
+mod stream;
+mod wire;
+
+pub use fault::{Fault, Route};
+pub use record::{Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Record};
+pub use recorder::Recorder;
+pub use stream::{DemoCommand, Event, FORMAT_VERSION, Hello};
+pub use wire::Wire;

@@ -1,0 +1,217 @@
+//! One step of one server: its cause, what was decided, and what was sent.
+
+use serde::{Deserialize, Serialize};
+use zabscope_core::decision::Ignored;
+use zabscope_core::{Decision, Port, ServerId, Status, Time, Timer, Zxid};
+
+use crate::{Fault, Wire};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    /// `None` for what happens to the network or to the whole ensemble.
+    pub server: Option<ServerId>,
+    /// Tells one run of a server's process from the next.
+    pub boot: u64,
+    /// Rises within one boot.
+    pub seq: u64,
+    /// On the server's own monotonic clock; in the simulator, on the world's.
+    pub at: Time,
+    /// Milliseconds since 1970 on the server's own clock, which may be wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wall_ms: Option<i64>,
+    #[serde(default)]
+    pub evidence: Evidence,
+    pub cause: Cause,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<Decision>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sent: Vec<Envelope>,
+    /// The server after this step. `None` means unchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<Box<Status>>,
+}
+
+/// How a record is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// The node reported it, decisions included.
+    #[default]
+    Node,
+    /// Seen in Apache's log. The cause is observed; any decisions are inferred.
+    Log,
+    /// An answer to `srvr`.
+    Srvr,
+    /// An answer to `mntr`.
+    Mntr,
+    /// An answer to a non-voter on the election port.
+    ElectionPort,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Started,
+    Received(Envelope),
+    /// A link to or from a peer opened. An accepted one has not yet named its peer.
+    Opened {
+        peer: Option<ServerId>,
+        port: Port,
+    },
+    DialFailed {
+        peer: ServerId,
+        port: Port,
+    },
+    /// The other end closed.
+    Closed {
+        peer: Option<ServerId>,
+        port: Port,
+        connection: u64,
+    },
+    Timeout(Timer),
+    /// The disk finished something.
+    Disk,
+    /// A client connected, sent a request or left.
+    Request,
+    /// What a simulated client, connected to this record's server, did or saw.
+    Client {
+        client: String,
+        event: ClientEvent,
+    },
+    Fault(Fault),
+    /// The simulator caught a broken invariant. `detail` names servers and zxids.
+    Violation {
+        invariant: Invariant,
+        detail: String,
+    },
+    /// This many records are missing here.
+    Gap {
+        lost: u64,
+    },
+}
+
+/// A message with its place on a connection. The same `connection` and `ordinal`
+/// appear where it is sent and where it is received.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Envelope {
+    pub from: ServerId,
+    pub to: ServerId,
+    /// The two ends agree on it unless a proxy or NAT stands between them.
+    pub connection: u64,
+    /// Counts this direction's messages from 0.
+    pub ordinal: u64,
+    pub message: Wire,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ClientEvent {
+    /// `resumed` if the session existed before.
+    Connected {
+        resumed: bool,
+    },
+    /// `unanswered` requests may or may not have taken effect.
+    Disconnected {
+        unanswered: u32,
+    },
+    Expired,
+    /// `request` reads as in a shell: `set /a 1`.
+    Sent {
+        request: String,
+    },
+    /// `result` is the value read or Apache's name for the error; empty for a plain success.
+    Answered {
+        request: String,
+        ok: bool,
+        result: String,
+        zxid: Zxid,
+    },
+    /// `change` is Apache's name for the event, such as `NodeDeleted`.
+    Notified {
+        change: String,
+        path: String,
+    },
+}
+
+/// What the simulator checks as it runs.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Invariant {
+    OneLeaderPerEpoch,
+    HistoriesAgree,
+    NoAcknowledgedWriteLost,
+    ClientOrder,
+    /// A server can read back whatever a crash left on its disk.
+    Recovers,
+    /// Once healed, every server serves the same state.
+    Converges,
+}
+
+/// How much a record matters to someone stepping through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    /// Pings, resends and links coming and going, with nothing decided.
+    Routine,
+    /// Part of one write.
+    Transaction,
+    /// Election, discovery, sync, faults.
+    Protocol,
+}
+
+impl Record {
+    /// A record in which nothing is decided or sent.
+    pub fn bare(server: Option<ServerId>, at: Time, cause: Cause) -> Self {
+        Self {
+            server,
+            boot: 0,
+            seq: 0,
+            at,
+            wall_ms: None,
+            evidence: Evidence::Node,
+            cause,
+            decisions: Vec::new(),
+            sent: Vec::new(),
+            status: None,
+        }
+    }
+
+    pub fn class(&self) -> Class {
+        let cause = match &self.cause {
+            Cause::Started | Cause::Fault(_) | Cause::Violation { .. } | Cause::Gap { .. } => {
+                Class::Protocol
+            }
+            Cause::Client { .. } => Class::Transaction,
+            _ => Class::Routine,
+        };
+        let sent = self.sent.iter().map(|envelope| envelope.message.class());
+        self.decisions.iter().map(Class::of).chain(sent).fold(cause, Class::max)
+    }
+}
+
+impl Class {
+    pub fn of(decision: &Decision) -> Self {
+        match decision {
+            Decision::HungUp { .. }
+            | Decision::CalledBack { .. }
+            | Decision::Resent { .. }
+            | Decision::NonVoterReply { .. }
+            | Decision::VoteIgnored { why: Ignored::BothSettled | Ignored::WeObserve, .. } => {
+                Self::Routine
+            }
+            Decision::VoteCompared { repeat: true, .. } => Self::Routine,
+            Decision::Forwarded { .. }
+            | Decision::Proposed { .. }
+            | Decision::Logged { .. }
+            | Decision::Acked { .. }
+            | Decision::AckCounted { .. }
+            | Decision::Committed { .. }
+            | Decision::Applied { .. }
+            | Decision::SnapshotTaken { .. }
+            | Decision::SessionExpired { .. } => Self::Transaction,
+            _ => Self::Protocol,
+        }
+    }
+}
