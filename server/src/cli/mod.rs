@@ -1,0 +1,46 @@
+//! The command line. Each subcommand is a module with its `Args` and a `run`.
+
+mod server;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one server from Apache's zoo.cfg
+    Server(server::Args),
+}
+
+/// Exits 0 on success, 1 on an error and 2 on a wrong command line, unless the
+/// subcommand returns a code of its own.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Server(args) => server::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        // Whoever read our output, `head` for one, has seen enough.
+        if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Runs a subcommand's asynchronous part on this thread.
+fn block_on<T>(future: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(future);
+    // A name lookup that hangs must not delay the exit.
+    runtime.shutdown_background();
+    result
+}

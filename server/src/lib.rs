@@ -1,0 +1,3 @@
+//! Everything of zabscope that touches a socket, a disk or a clock.
+
+pub mod cli;
