@@ -1,3 +1,4 @@
 //! Everything of zabscope that touches a socket, a disk or a clock.
 
+pub mod app;
 pub mod cli;

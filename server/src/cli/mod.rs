@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with its `Args` and a `run`.
 
+mod export;
 mod server;
 
 use std::io;
@@ -18,6 +19,8 @@ struct Cli {
 enum Command {
     /// Run one server from Apache's zoo.cfg
     Server(server::Args),
+    /// Write the app as a static site, for any file host
+    Export(export::Args),
 }
 
 /// Exits 0 on success, 1 on an error and 2 on a wrong command line, unless the
@@ -25,6 +28,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Server(args) => server::run(args),
+        Command::Export(args) => export::run(args),
     };
     result.unwrap_or_else(|error| {
         // Whoever read our output, `head` for one, has seen enough.

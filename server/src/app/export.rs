@@ -1,0 +1,42 @@
+//! `zabscope export DIR`: the app as a static site.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{INDEX, OTHERS, WASM};
+
+/// Every page that we write has this line, so an earlier export may be replaced.
+const OUR_MARK: &str = r#"<meta name="generator" content="zabscope">"#;
+
+pub fn export(directory: &Path) -> Result<()> {
+    let index = String::from_utf8(INDEX.plain())?;
+    ensure!(
+        index.contains(OUR_MARK),
+        "this zabscope was built with ZABSCOPE_WITHOUT_APP, so it has no app to export"
+    );
+    // A plain file host compresses nothing, so the page unpacks the wasm itself.
+    let packed = format!("{}.gz", WASM.name);
+    let mut files = vec![
+        (INDEX.name, index.replace(WASM.name, &packed).into_bytes()),
+        (&packed, WASM.gzipped.to_vec()),
+    ];
+    files.extend(OTHERS.iter().map(|asset| (asset.name, asset.plain())));
+
+    let earlier = fs::read_to_string(directory.join(INDEX.name)).unwrap_or_default();
+    for path in files.iter().map(|(name, _)| directory.join(name)) {
+        ensure!(
+            earlier.contains(OUR_MARK) || !path.exists(),
+            "{} exists and is not from an earlier export; choose another directory",
+            path.display()
+        );
+    }
+    fs::create_dir_all(directory)
+        .with_context(|| format!("cannot create {}", directory.display()))?;
+    for (name, bytes) in &files {
+        let path = directory.join(name);
+        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! The browser app: embedded by `build.rs`, served over HTTP or exported as files.
+
+mod export;
+
+use std::io::Read;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use flate2::read::GzDecoder;
+
+pub use export::export;
+
+/// Nothing but our own files runs. Live may dial any inspector that the user names.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; \
+    style-src 'self' 'unsafe-inline'; connect-src 'self' ws: wss:; base-uri 'none'; \
+    form-action 'none'; frame-ancestors 'none'";
+
+struct Asset {
+    name: &'static str,
+    content_type: &'static str,
+    gzipped: &'static [u8],
+}
+
+macro_rules! asset {
+    ($name:literal, $content_type:literal) => {
+        Asset {
+            name: $name,
+            content_type: $content_type,
+            gzipped: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".gz")),
+        }
+    };
+}
+
+static INDEX: Asset = asset!("index.html", "text/html; charset=utf-8");
+static WASM: Asset = asset!("app.wasm", "application/wasm");
+static OTHERS: [Asset; 4] = [
+    asset!("app.css", "text/css; charset=utf-8"),
+    asset!("app.js", "text/javascript; charset=utf-8"),
+    asset!("boot.js", "text/javascript; charset=utf-8"),
+    asset!("icon.svg", "image/svg+xml"),
+];
+
+/// `/` and the files that it loads.
+pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    let serve = |asset: &'static Asset| get(move |headers| async move { asset.respond(&headers) });
+    let assets = OTHERS.iter().chain([&INDEX, &WASM]);
+    assets.fold(Router::new().route("/", serve(&INDEX)), |router, asset| {
+        router.route(&format!("/{}", asset.name), serve(asset))
+    })
+}
+
+impl Asset {
+    fn plain(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        GzDecoder::new(self.gzipped).read_to_end(&mut bytes).expect("build.rs gzipped it");
+        bytes
+    }
+
+    fn respond(&self, request: &HeaderMap) -> Response {
+        let headers = [
+            (header::CONTENT_TYPE, self.content_type),
+            (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            (header::REFERRER_POLICY, "no-referrer"),
+            // The script and the wasm must come from the same build.
+            (header::CACHE_CONTROL, "no-cache"),
+            (header::VARY, "accept-encoding"),
+        ];
+        let accepted = request.get(header::ACCEPT_ENCODING).map(HeaderValue::to_str);
+        if accepted.is_some_and(|list| list.is_ok_and(|list| list.contains("gzip"))) {
+            let body = Bytes::from_static(self.gzipped);
+            (headers, [(header::CONTENT_ENCODING, "gzip")], body).into_response()
+        } else {
+            (headers, self.plain()).into_response()
+        }
+    }
+}
