@@ -13,7 +13,7 @@ use crate::{
 #[serde(rename_all = "snake_case")]
 #[strum_discriminants(
     name(DecisionKind),
-    derive(PartialOrd, Ord, strum::Display, strum::VariantArray),
+    derive(PartialOrd, Ord, Hash, strum::Display, strum::EnumString, strum::VariantArray),
     strum(serialize_all = "kebab-case")
 )]
 pub enum Decision {

@@ -39,6 +39,12 @@ pub enum Switch {
 
 pub trait Rules: Clone {
     fn is_on(&self, switch: Switch) -> bool;
+
+    /// The counter that a leader abdicates rather than propose. Lowered only to show
+    /// a rollover without four billion writes.
+    fn counter_limit(&self) -> u32 {
+        u32::MAX
+    }
 }
 
 /// The protocol as it should be.

@@ -1,5 +1,7 @@
 //! What can be done to an ensemble, simulated or in the demo.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use zabscope_core::{Port, ServerId};
 
@@ -57,5 +59,38 @@ impl Route {
         let forward = (self.from, self.to) == (from, to);
         let backward = (self.to, self.from) == (from, to) && !self.one_way;
         (forward || backward) && self.port.is_none_or(|only| only == port)
+    }
+}
+
+/// As a scenario's script writes it.
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Crash(id) => write!(f, "crash {id}"),
+            Self::PowerLoss(id) => write!(f, "power-loss {id}"),
+            Self::Pause(id) => write!(f, "pause {id}"),
+            Self::Resume(id) => write!(f, "resume {id}"),
+            Self::Wipe(id) => write!(f, "wipe {id}"),
+            Self::SlowDisk { server, ms } => write!(f, "slow-disk {server} {ms}ms"),
+            Self::Cut(route) => write!(f, "cut {route}"),
+            Self::Delay { route, ms } => write!(f, "delay {route} {ms}ms"),
+            Self::Mend(route) => write!(f, "mend {route}"),
+            Self::Reset(route) => write!(f, "reset {route}"),
+            Self::Partition(groups) => {
+                f.write_str("partition")?;
+                groups.iter().try_for_each(|group| {
+                    let ids: Vec<_> = group.iter().map(ServerId::to_string).collect();
+                    write!(f, " {}", ids.join(","))
+                })
+            }
+            Self::Heal => f.write_str("heal"),
+        }
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{}", self.from, if self.one_way { ">" } else { "-" }, self.to)?;
+        self.port.map_or(Ok(()), |port| write!(f, " {port}"))
     }
 }

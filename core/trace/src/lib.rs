@@ -6,11 +6,14 @@
 mod fault;
 mod record;
 mod recorder;
+mod source;
 mod stream;
+pub mod transcript;
 mod wire;
 
 pub use fault::{Fault, Route};
 pub use record::{Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Record};
 pub use recorder::Recorder;
+pub use source::{Source, source};
 pub use stream::{DemoCommand, Event, FORMAT_VERSION, Hello};
 pub use wire::Wire;

@@ -143,7 +143,12 @@ pub enum Invariant {
     OneLeaderPerEpoch,
     HistoriesAgree,
     NoAcknowledgedWriteLost,
+    /// A client's replies come in order, and never show it an older state.
     ClientOrder,
+    /// A client hears of a change that it watches before it can read it.
+    WatchBeforeData,
+    MultiIsAtomic,
+    EphemeralsEndWithSession,
     /// A server can read back whatever a crash left on its disk.
     Recovers,
     /// Once healed, every server serves the same state.

@@ -38,7 +38,8 @@ impl Leader {
         let last_zxid = cx.local.history.last();
         match self.step {
             Step::Established(_)
-                if last_zxid.next().counter() == u32::MAX && !cx.config().is_standalone() =>
+                if last_zxid.next().counter() >= cx.local.rules.counter_limit()
+                    && !cx.config().is_standalone() =>
             {
                 Err(Abdication::Rollover { last_zxid })
             }
