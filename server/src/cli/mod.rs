@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with its `Args` and a `run`.
 
+mod check;
 mod export;
 mod server;
 
@@ -19,6 +20,8 @@ struct Cli {
 enum Command {
     /// Run one server from Apache's zoo.cfg
     Server(server::Args),
+    /// Explain a zoo.cfg without starting anything
+    Check(check::Args),
     /// Write the app as a static site, for any file host
     Export(export::Args),
 }
@@ -28,6 +31,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Server(args) => server::run(args),
+        Command::Check(args) => check::run(args),
         Command::Export(args) => export::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -1,0 +1,87 @@
+//! `zabscope check`: explains a configuration without starting anything.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use zabscope_core::service::Passwords;
+
+use crate::config::{Address, Admin, ServerConfig};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Apache's zoo.cfg
+    config: PathBuf,
+    /// Print servers, voters, myid, client_port and tick_ms as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = ServerConfig::load(&args.config)?;
+    for warning in &config.warnings {
+        eprintln!("warning: {warning}");
+    }
+    let report = if args.json { config.summary().to_string() } else { explain(&config).join("\n") };
+    writeln!(io::stdout(), "{report}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain(config: &ServerConfig) -> Vec<String> {
+    let mut lines = match config.node.is_standalone() {
+        true => vec!["A standalone server: no election, and no copy of its data.".to_owned()],
+        false => explain_ensemble(config),
+    };
+    let Admin { enabled, host, port, .. } = &config.admin;
+    let http = Address { host: host.clone(), port: port.unwrap_or(Admin::DEFAULT_PORT) };
+    let http = match (enabled, port) {
+        (false, _) => "off".to_owned(),
+        (true, Some(_)) => http.to_string(),
+        (true, None) => format!("{http}, or another port if that is taken"),
+    };
+    let purge = config.purge_interval.map_or("off: old files stay".into(), |interval| {
+        let (hours, kept) = (interval.as_secs() / 3600, config.storage.snap_retain_count);
+        format!("every {hours} h, keeping {kept} snapshots")
+    });
+    let passwords = match config.node.service.passwords {
+        Passwords::Secret => "secret; Java members cannot check them",
+        Passwords::Apache => "Apache's, which follow from the session id",
+    };
+    let rows = [
+        ("Tick", format!("{} ms", config.node.tick.as_millis())),
+        ("Clients", config.client.as_ref().map_or("none".into(), Address::to_string)),
+        ("HTTP", http),
+        ("Snapshots", config.data_dir.join("version-2").display().to_string()),
+        ("Logs", config.log_dir.join("version-2").display().to_string()),
+        ("Autopurge", purge),
+        ("Passwords", passwords.into()),
+    ];
+    lines.extend(rows.map(|(name, value)| format!("{name:<10} {value}")));
+    lines
+}
+
+fn explain_ensemble(config: &ServerConfig) -> Vec<String> {
+    let node = &config.node;
+    let (voters, majority) = (node.members.voters.len() as u32, node.members.majority());
+    let role = if node.is_observer() { "an observer" } else { "a voter" };
+    let mut lines = vec![format!(
+        "Server {}, {role}. Voters: {voters}. A quorum needs {majority}, so {} may fail.",
+        node.id,
+        voters - majority,
+    )];
+    lines.extend(config.servers.iter().map(|(id, member)| {
+        format!(
+            "  server {id}: {}, quorum port {}, election port {}{}",
+            member.host,
+            member.quorum_port,
+            member.election_port,
+            if member.observer { ", observer" } else { "" },
+        )
+    }));
+    lines.push(format!(
+        "A learner has {} ms to join its leader; after that, {} ms of silence parts them.",
+        node.init_timeout().as_millis(),
+        node.sync_timeout().as_millis(),
+    ));
+    lines
+}

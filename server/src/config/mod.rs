@@ -1,0 +1,103 @@
+//! Apache's `zoo.cfg` and `myid`, read into what the daemon needs. Nothing here uses DNS.
+
+mod keys;
+mod member;
+mod problem;
+mod properties;
+mod roster;
+mod zoo_cfg;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use zabscope_core::{Config, ServerId, storage};
+
+pub use member::{Address, Member};
+pub use problem::{Cause, ConfigError, Problem};
+pub use zoo_cfg::Reading;
+
+#[derive(Clone, Debug)]
+pub struct ServerConfig {
+    pub node: Config,
+    /// `None` for a standalone server without the file.
+    pub myid: Option<ServerId>,
+    /// The `server.N` lines. A single one is listed even if it leaves the node standalone.
+    pub servers: BTreeMap<ServerId, Member>,
+    /// The number that ends the name of the `dynamicConfigFile`, or 0.
+    pub version: i64,
+    /// Where clients connect. A member of an ensemble may take none.
+    pub client: Option<Address>,
+    /// `quorumListenOnAllIPs`.
+    pub listen_on_all_ips: bool,
+    /// `jute.maxbuffer`: the longest client frame.
+    pub max_frame: usize,
+    pub whitelist: Whitelist,
+    pub admin: Admin,
+    pub data_dir: PathBuf,
+    /// `dataLogDir`, or else `dataDir`.
+    pub log_dir: PathBuf,
+    pub storage: storage::Settings,
+    /// `autopurge.purgeInterval`, unless purging is off.
+    pub purge_interval: Option<Duration>,
+    /// What the user should hear of, though the server can start.
+    pub warnings: Vec<Problem>,
+}
+
+/// The HTTP port: the app, the inspector and metrics.
+#[derive(Clone, Debug)]
+pub struct Admin {
+    pub enabled: bool,
+    /// `admin.serverAddress`, or loopback.
+    pub host: String,
+    /// `admin.serverPort`. Without it, [`Admin::DEFAULT_PORT`] or any that is free.
+    pub port: Option<u16>,
+    /// `zabscope.allowedOrigins`, each as a browser would send it.
+    pub allowed_origins: Vec<String>,
+}
+
+impl Admin {
+    pub const DEFAULT_PORT: u16 = 8080;
+}
+
+/// `4lw.commands.whitelist`.
+#[derive(Clone, Debug, Default)]
+pub struct Whitelist(BTreeSet<String>);
+
+impl Whitelist {
+    /// `srvr` always is, because `zkServer.sh status` depends on it.
+    pub fn allows(&self, word: &str) -> bool {
+        word == "srvr" || self.0.contains("*") || self.0.contains(word)
+    }
+}
+
+impl ServerConfig {
+    /// Reads `zoo.cfg` and the files that it names. Relative paths start from the
+    /// working directory, as in Apache.
+    pub fn load(path: &Path) -> Result<Self, ConfigError> {
+        Reading::of(path, Path::new(""))?.into_config()
+    }
+
+    /// What `zabscope check --json` prints.
+    pub fn summary(&self) -> serde_json::Value {
+        serde_json::json!({
+            "servers": self.servers.len(),
+            "voters": self.servers.values().filter(|member| !member.observer).count(),
+            "myid": self.myid,
+            "client_port": self.client.as_ref().map(|client| client.port),
+            "tick_ms": self.node.tick.as_millis(),
+        })
+    }
+
+    /// The membership as votes, NEWLEADER and `/zookeeper/config` spell it.
+    pub fn membership_text(&self) -> String {
+        if self.node.is_standalone() {
+            return String::new();
+        }
+        let lines = self.servers.iter().map(|(id, member)| format!("server.{id}={member}\n"));
+        format!("{}version={:x}", lines.collect::<String>(), self.version)
+    }
+}

@@ -1,0 +1,197 @@
+//! A Java properties file, read as its writer meant it, noting where Apache would differ.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8};
+use java_properties::{LineContent, PropertiesIter};
+
+use super::{Cause, Problem, keys};
+
+const MAX_FILE_KIB: u64 = 256;
+
+/// The file's text, and whether it began with a byte order mark.
+pub(super) fn read_text(path: &Path) -> Result<(String, bool), Cause> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_KIB * 1024 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Cause::Unreadable(error.to_string()))?;
+    if bytes.len() as u64 > MAX_FILE_KIB * 1024 {
+        return Err(Cause::TooLarge(MAX_FILE_KIB));
+    }
+    Ok((UTF_8.decode(&bytes).0.into_owned(), Encoding::for_bom(&bytes).is_some()))
+}
+
+/// The line without its comment. A `#` starts one only after a blank, so paths may hold it.
+pub(super) fn without_comment(line: &str) -> &str {
+    if line.trim_start().starts_with(['#', '!']) {
+        return "";
+    }
+    let mut hashes = line.match_indices('#').map(|(at, _)| &line[..at]);
+    hashes.find(|before| before.ends_with(char::is_whitespace)).unwrap_or(line)
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub key: String,
+    pub value: String,
+    pub line: usize,
+    /// Whether Apache, which does not trim `server.N` lines, would see blanks after it.
+    pub padded: bool,
+}
+
+/// The entries that have not been taken yet, and the problems so far.
+pub(super) struct Properties {
+    pub file: PathBuf,
+    pub problems: Vec<Problem>,
+    /// Every `server.N` line, since a repeated one is not simply overridden.
+    pub server_lines: Vec<Entry>,
+    entries: BTreeMap<String, Entry>,
+    /// The keys asked for, with the lines on which they were found.
+    asked: BTreeMap<&'static str, Option<usize>>,
+}
+
+impl Properties {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        let (text, marked) =
+            read_text(path).map_err(|cause| Problem { file: path.into(), line: None, cause })?;
+        let mut properties = Self {
+            file: path.into(),
+            problems: Vec::new(),
+            server_lines: Vec::new(),
+            entries: BTreeMap::new(),
+            asked: BTreeMap::new(),
+        };
+        if marked {
+            properties.report(Some(1), Cause::ByteOrderMark);
+        }
+        let text = text.replace("\r\n", "\n");
+        let lines: Vec<&str> = text.split(['\n', '\r']).collect();
+        let plain: String = lines.iter().flat_map(|line| [without_comment(line), "\n"]).collect();
+        let plain = plain.replace(is_unusual_blank, " ");
+        for parsed in PropertiesIter::new_with_encoding(plain.as_bytes(), UTF_8) {
+            match parsed.map(|line| (line.line_number(), line.consume_content())) {
+                Ok((line, LineContent::KVPair(key, value))) => {
+                    properties.add(&key, &value, line, lines[line - 1]);
+                }
+                Ok((_, LineContent::Comment(_))) => {}
+                Err(error) => {
+                    let cause = "a backslash before u needs four hex digits: write paths with /";
+                    properties.report(error.line_number(), Cause::Syntax(cause.into()));
+                }
+            }
+        }
+        Ok(properties)
+    }
+
+    fn add(&mut self, key: &str, value: &str, line: usize, source: &str) {
+        if key.is_empty() || !key.chars().all(|c| c.is_ascii_graphic()) {
+            return self.report(Some(line), Cause::NotASetting(source.chars().take(60).collect()));
+        }
+        let setting = without_comment(source);
+        let commented = setting.len() < source.len();
+        if (key.ends_with("Dir") || key.ends_with("File")) && is_windows_path(setting) {
+            self.report(Some(line), Cause::Backslash(key.into()));
+        } else if commented {
+            self.report(Some(line), Cause::TrailingComment(key.into()));
+        } else if setting.contains(is_unusual_blank) {
+            self.report(Some(line), Cause::Blanks(key.into()));
+        } else if !setting.is_ascii() {
+            self.report(Some(line), Cause::NotAscii(key.into()));
+        }
+        let padded = !commented && setting.ends_with([' ', '\t']);
+        let entry = Entry { key: key.into(), value: value.trim().into(), line, padded };
+        if is_server_key(key) {
+            self.server_lines.push(entry);
+        } else if let Some(earlier) = self.entries.insert(key.into(), entry)
+            && earlier.value != value.trim()
+        {
+            let Entry { key, value: earlier, line: first, .. } = earlier;
+            self.report(Some(line), Cause::Repeated { key, earlier, first });
+        }
+    }
+
+    pub fn report(&mut self, line: Option<usize>, cause: Cause) {
+        self.problems.push(Problem { file: self.file.clone(), line, cause });
+    }
+
+    /// Reports a problem on the line of a key that was taken.
+    pub fn report_at(&mut self, key: &str, cause: Cause) {
+        self.report(self.asked.get(key).copied().flatten(), cause);
+    }
+
+    /// Whether a key that was asked for is in the file, with a good value or a bad one.
+    pub fn has(&self, key: &str) -> bool {
+        self.asked.get(key).is_some_and(Option::is_some)
+    }
+
+    /// Takes a key's value. One that `parse` rejects is reported, and reads as absent.
+    pub fn take<T>(
+        &mut self,
+        key: &'static str,
+        expected: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Option<T> {
+        let entry = self.entries.remove(key);
+        self.asked.insert(key, entry.as_ref().map(|entry| entry.line));
+        let Entry { key, value, line, .. } = entry?;
+        let parsed = parse(&value);
+        if parsed.is_none() {
+            self.report(Some(line), Cause::BadValue { key, value, expected: expected.into() });
+        }
+        parsed
+    }
+
+    pub fn number(&mut self, key: &'static str, range: RangeInclusive<i32>) -> Option<i32> {
+        let expected = format!("a whole number from {} to {}", range.start(), range.end());
+        self.take(key, &expected, |value| value.parse().ok().filter(|n| range.contains(n)))
+    }
+
+    pub fn flag(&mut self, key: &'static str) -> Option<bool> {
+        self.take(key, "true or false", |value| value.to_lowercase().parse().ok())
+    }
+
+    pub fn path(&mut self, key: &'static str) -> Option<PathBuf> {
+        self.take(key, "a path in UTF-8, without quotes or ~", |value| {
+            let usable = !value.is_empty()
+                && !value.starts_with(['"', '\'', '“', '‘', '~'])
+                && !value.contains(char::REPLACEMENT_CHARACTER);
+            usable.then(|| value.into())
+        })
+    }
+
+    /// Judges the keys that nobody took, and gives up all problems in the order of their lines.
+    pub fn finish(mut self) -> Vec<Problem> {
+        let read: Vec<_> = self.asked.keys().copied().collect();
+        for Entry { key, value, line, .. } in std::mem::take(&mut self.entries).into_values() {
+            if let Some(cause) = keys::judge(&key, &value, &read) {
+                self.report(Some(line), cause);
+            }
+        }
+        self.problems.sort_by_key(|problem| problem.line.unwrap_or(usize::MAX));
+        self.problems
+    }
+}
+
+/// Pasted text has no-break and full-width spaces where it seems to have blanks.
+fn is_unusual_blank(c: char) -> bool {
+    c.is_whitespace() && !c.is_ascii()
+}
+
+/// `server.1`, and near misses such as `Server.1` or `server1`: to ignore those would
+/// leave a member running alone.
+fn is_server_key(key: &str) -> bool {
+    let key = key.to_lowercase();
+    key.strip_prefix("server").is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+}
+
+/// Whether a backslash stands before a name, where it would vanish, or is doubled where it
+/// separates nothing.
+fn is_windows_path(setting: &str) -> bool {
+    let is_escape = |rest: &str| rest.is_empty() || rest.starts_with(['u', ':', '=', ' ', '#']);
+    let doubled = setting.contains("\\\\") && !cfg!(windows);
+    doubled || setting.replace("\\\\", "/").split('\\').skip(1).any(|rest| !is_escape(rest))
+}

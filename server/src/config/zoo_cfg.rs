@@ -1,0 +1,272 @@
+//! What each setting means, and which combinations make sense.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use zabscope_core::service::{Passwords, ServiceConfig};
+use zabscope_core::{Config, Members, ServerId, storage};
+
+use super::member::{is_observer, parse_host};
+use super::properties::Properties;
+use super::roster::{read_myid, read_servers};
+use super::{Address, Admin, Cause, ConfigError, Member, Problem, ServerConfig, Whitelist};
+
+const MAX: i32 = i32::MAX;
+const HOST: &str = "a host name or an IP address";
+
+/// As much as can be made of a file, with defaults where it is wrong. A server that
+/// is to start needs [`Reading::into_config`]; a diagnosis does not.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub config: ServerConfig,
+    pub problems: Vec<Problem>,
+}
+
+impl Reading {
+    /// Relative paths in the file start from `base`.
+    pub fn of(path: &Path, base: &Path) -> Result<Self, Problem> {
+        let mut file = Properties::read(path)?;
+        let mut elsewhere = Vec::new();
+        let (servers, version) = membership(&mut file, base, &mut elsewhere);
+        let members = members(&mut file, &servers);
+
+        let data_dir = file.path("dataDir").map(|dir| base.join(dir));
+        require(&mut file, "dataDir");
+        let myid = data_dir.as_ref().and_then(|dir| read_myid(dir, &members, &mut elsewhere));
+        let data_dir = data_dir.unwrap_or_default();
+        let own = myid.and_then(|id| servers.get(&id));
+        let peer_type = file.take("peerType", "participant or observer", is_observer);
+        if own.zip(peer_type).is_some_and(|(own, observer)| own.observer != observer) {
+            file.report_at("peerType", Cause::PeerType);
+        }
+
+        let client = client(&mut file, own);
+        if client.is_none() && members.voters.is_empty() {
+            require(&mut file, "clientPort");
+        } else if client.is_none() && own.is_some() && !file.has("clientPort") {
+            file.report(None, Cause::NoClientPort);
+        }
+        let storage = storage(&mut file);
+        let hours = file.number("autopurge.purgeInterval", -1..=MAX).filter(|hours| *hours > 0);
+        let config = ServerConfig {
+            // Apache's standalone server numbers its sessions as server 1.
+            node: node(&mut file, myid.unwrap_or(ServerId(1)), members, &storage),
+            myid,
+            version,
+            client,
+            servers,
+            listen_on_all_ips: file.flag("quorumListenOnAllIPs").unwrap_or(false),
+            max_frame: max_frame(&mut file),
+            whitelist: whitelist(&mut file),
+            admin: admin(&mut file),
+            log_dir: file.path("dataLogDir").map_or(data_dir.clone(), |dir| base.join(dir)),
+            data_dir,
+            storage,
+            purge_interval: hours.map(|hours| Duration::from_secs(3600) * hours.cast_unsigned()),
+            warnings: Vec::new(),
+        };
+        Ok(Self { config, problems: [file.finish(), elsewhere].concat() })
+    }
+
+    pub fn into_config(self) -> Result<ServerConfig, ConfigError> {
+        let (errors, warnings): (Vec<_>, _) =
+            self.problems.into_iter().partition(|problem| problem.cause.is_error());
+        match errors.is_empty() {
+            true => Ok(ServerConfig { warnings, ..self.config }),
+            false => Err(ConfigError(errors)),
+        }
+    }
+}
+
+fn require(file: &mut Properties, key: &'static str) {
+    if !file.has(key) {
+        file.report(None, Cause::Missing(key));
+    }
+}
+
+/// The servers, from this file or its `dynamicConfigFile`, and their version.
+fn membership(
+    file: &mut Properties,
+    base: &Path,
+    elsewhere: &mut Vec<Problem>,
+) -> (BTreeMap<ServerId, Member>, i64) {
+    let Some(path) = file.path("dynamicConfigFile") else { return (read_servers(file), 0) };
+    if let Some(line) = file.server_lines.first().map(|entry| entry.line) {
+        let cause = "server lines belong in the dynamicConfigFile once that is set";
+        file.report(Some(line), Cause::Contradiction(cause.into()));
+    }
+    let version = path.extension().and_then(|hex| i64::from_str_radix(hex.to_str()?, 16).ok());
+    let mut servers = BTreeMap::new();
+    match Properties::read(&base.join(path)) {
+        Ok(mut dynamic) => {
+            servers = read_servers(&mut dynamic);
+            elsewhere.extend(dynamic.finish().into_iter().map(|problem| match problem.cause {
+                Cause::Unknown(key) | Cause::NoEffect(key) => {
+                    let cause = format!("{key} is not allowed in a dynamicConfigFile");
+                    Problem { cause: Cause::Contradiction(cause), ..problem }
+                }
+                _ => problem,
+            }));
+        }
+        Err(problem) => elsewhere.push(problem),
+    }
+    (servers, version.unwrap_or(0))
+}
+
+/// Who takes part: nobody, if the server is standalone.
+fn members(file: &mut Properties, servers: &BTreeMap<ServerId, Member>) -> Members {
+    let ids = |observer| {
+        servers
+            .iter()
+            .filter(|(_, member)| member.observer == observer)
+            .map(|(id, _)| *id)
+            .collect()
+    };
+    let members = Members { voters: ids(false), observers: ids(true) };
+    let may_stand_alone = file.flag("standaloneEnabled").unwrap_or(true);
+    if members.voters.len() > usize::from(may_stand_alone) {
+        return members;
+    }
+    if !may_stand_alone || !members.observers.is_empty() {
+        let cause = "an ensemble needs two voters, or one and standaloneEnabled=false";
+        file.report_at("standaloneEnabled", Cause::Contradiction(cause.into()));
+    }
+    Members::default()
+}
+
+fn node(
+    file: &mut Properties,
+    id: ServerId,
+    members: Members,
+    storage: &storage::Settings,
+) -> Config {
+    let tick_ms = file.number("tickTime", 1..=MAX / 20).unwrap_or(3000);
+    let tick = Duration::from_millis(tick_ms.cast_unsigned().into());
+    let mut config = Config::sample(id, members);
+    for (key, limit) in
+        [("initLimit", &mut config.init_limit), ("syncLimit", &mut config.sync_limit)]
+    {
+        *limit = file.number(key, 1..=MAX).map_or(*limit, i32::cast_unsigned);
+        if !config.members.voters.is_empty() {
+            require(file, key);
+        }
+    }
+    Config {
+        tick,
+        snap_count: at_least(file, "snapCount", 2).map_or(config.snap_count, u64::from),
+        diff_from_log: storage.snapshot_size_factor >= 0.0,
+        early_finalize: true,
+        service: service(file, id, tick),
+        ..config
+    }
+}
+
+fn service(file: &mut Properties, id: ServerId, tick: Duration) -> ServiceConfig {
+    let mut service = ServiceConfig::new(id, tick);
+    let passwords = file.take("zabscope.sessionPasswords", "secret or apache", |name| match name {
+        "secret" => Some(Passwords::Secret),
+        "apache" => Some(Passwords::Apache),
+        _ => None,
+    });
+    service.passwords = passwords.unwrap_or(service.passwords);
+    service
+}
+
+fn client(file: &mut Properties, own: Option<&Member>) -> Option<Address> {
+    let port = file.number("clientPort", 0..=u16::MAX.into()).filter(|port| *port != 0);
+    let host = file.take("clientPortAddress", HOST, parse_host);
+    if host.is_some() && !file.has("clientPort") {
+        file.report_at("clientPortAddress", Cause::Missing("clientPort"));
+    }
+    let host = host.unwrap_or(Address::WILDCARD.into());
+    let set = port.map(|port| Address { host, port: port as u16 });
+    let Some(listed) = own.and_then(|own| own.client.clone()) else { return set };
+    match set {
+        Some(set) if set.port != listed.port || (!set.is_wildcard() && set != listed) => {
+            let cause = format!("clientPort gives {set}, but this server's line gives {listed}");
+            file.report_at("clientPort", Cause::Contradiction(cause));
+        }
+        _ => {}
+    }
+    Some(listed)
+}
+
+fn storage(file: &mut Properties) -> storage::Settings {
+    let default = storage::Settings::default();
+    const FACTOR: &str = "snapshotSizeFactor";
+    let mut factor =
+        file.take(FACTOR, "a number", |n| n.parse().ok().filter(|n| f64::is_finite(*n)));
+    if factor.take_if(|factor| *factor > 1.0).is_some() {
+        let used = default.snapshot_size_factor.to_string();
+        file.report_at(FACTOR, Cause::Adjusted { key: FACTOR, used });
+    }
+    let pre_alloc_kib = file.number("preAllocSize", 0..=MAX).map(i32::cast_unsigned);
+    storage::Settings {
+        commit_log_count: at_least(file, "commitLogCount", default.commit_log_count)
+            .unwrap_or(default.commit_log_count),
+        snapshot_size_factor: factor.unwrap_or(default.snapshot_size_factor),
+        pre_alloc: pre_alloc_kib.map_or(default.pre_alloc, |kib| u64::from(kib) * 1024),
+        snap_retain_count: at_least(file, "autopurge.snapRetainCount", default.snap_retain_count)
+            .unwrap_or(default.snap_retain_count),
+    }
+}
+
+/// A count that Apache raises to a floor.
+fn at_least(file: &mut Properties, key: &'static str, floor: u32) -> Option<u32> {
+    let count = file.number(key, 0..=MAX)?.cast_unsigned();
+    if count < floor {
+        file.report_at(key, Cause::Adjusted { key, used: floor.to_string() });
+    }
+    Some(count.max(floor))
+}
+
+fn max_frame(file: &mut Properties) -> usize {
+    const KEY: &str = "jute.maxbuffer";
+    let bytes = file.take(KEY, "a number of bytes from 1024 to 268435456", |value| {
+        let (digits, radix) = value.strip_prefix("0x").map_or((value, 10), |hex| (hex, 16));
+        usize::from_str_radix(digits, radix).ok().filter(|n| (1 << 10..=1 << 28).contains(n))
+    });
+    if bytes.is_some() {
+        file.report_at(KEY, Cause::JvmOnly(KEY));
+    }
+    bytes.unwrap_or(0xf_ffff)
+}
+
+fn whitelist(file: &mut Properties) -> Whitelist {
+    let words = file.take("4lw.commands.whitelist", "* or words between commas", |value| {
+        let is_word = |word: &str| word == "*" || word.chars().all(|c| c.is_ascii_alphabetic());
+        items(value).map(|word| is_word(word).then(|| word.to_owned())).collect()
+    });
+    Whitelist(words.unwrap_or_default())
+}
+
+fn admin(file: &mut Properties) -> Admin {
+    let expected = "origins such as https://ops.example:8443, between commas";
+    let origins =
+        file.take("zabscope.allowedOrigins", expected, |v| items(v).map(origin).collect());
+    Admin {
+        enabled: file.flag("admin.enableServer").unwrap_or(true),
+        host: file.take("admin.serverAddress", HOST, parse_host).unwrap_or("127.0.0.1".into()),
+        port: file.number("admin.serverPort", 0..=u16::MAX.into()).map(|port| port as u16),
+        allowed_origins: origins.unwrap_or_default(),
+    }
+}
+
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim).filter(|item| !item.is_empty())
+}
+
+/// Browsers send an origin in lower case, with no path and no default port.
+fn origin(text: &str) -> Option<String> {
+    let text = text.trim_end_matches('/').to_lowercase();
+    let (scheme, authority) = text.split_once("://")?;
+    let default_port = match scheme {
+        "http" => ":80",
+        "https" => ":443",
+        _ => return None,
+    };
+    let authority = authority.strip_suffix(default_port).unwrap_or(authority);
+    let valid = parse_host(authority).is_some() || authority.parse::<Address>().is_ok();
+    valid.then(|| format!("{scheme}://{authority}"))
+}
