@@ -4,14 +4,17 @@
 //! view model serves them all and is tested without a browser.
 
 mod fault;
+mod merge;
 mod record;
 mod recorder;
 mod source;
 mod stream;
+pub mod timeline;
 pub mod transcript;
 mod wire;
 
 pub use fault::{Fault, Route};
+pub use merge::{Merger, merge};
 pub use record::{Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Record};
 pub use recorder::Recorder;
 pub use source::{Source, source};

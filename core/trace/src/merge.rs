@@ -1,0 +1,183 @@
+//! Many servers' records into one order, in which each message is sent before it is received.
+//!
+//! Clocks may be minutes apart, so they only choose among records that cause allows.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use zabscope_core::ServerId;
+
+use crate::{Cause, Envelope, Evidence, Record};
+
+/// How long a record waits for those of other servers that may belong before it.
+const HOLD_MS: u64 = 60;
+/// How long a receipt waits for a watched sender's record of the sending.
+const PATIENCE_MS: u64 = 400;
+/// Bounds each memory: of a pair's unreceived messages, of boots, and of unnumbered records.
+const MAX_REMEMBERED: usize = 4096;
+/// How far into a pair's queued messages a receipt looks for its own.
+const LOOKAHEAD: usize = 256;
+
+/// Merges finished streams. Each server's records must be in its own order.
+pub fn merge(records: impl IntoIterator<Item = Record>) -> Vec<Record> {
+    let mut merger = Merger::default();
+    records.into_iter().for_each(|record| merger.push(record, 0));
+    merger.take(u64::MAX)
+}
+
+/// Merges streams as they arrive.
+#[derive(Debug, Default)]
+pub struct Merger {
+    streams: BTreeMap<Option<ServerId>, Stream>,
+    /// By sender and receiver.
+    routes: BTreeMap<(ServerId, ServerId), Sends>,
+}
+
+#[derive(Debug, Default)]
+struct Stream {
+    /// Each with the time of its arrival.
+    queue: VecDeque<(Record, u64)>,
+    /// The highest `seq` of each boot and kind of evidence.
+    highest: VecDeque<((u64, Evidence), u64)>,
+    /// Records with `seq` 0 can be told apart only as wholes.
+    unnumbered: VecDeque<Record>,
+    reports_sends: bool,
+    /// How far its clock has been shown to lag, by messages that seemed to arrive early.
+    lag_ms: i64,
+    last_wall_ms: i64,
+}
+
+#[derive(Debug, Default)]
+struct Sends {
+    /// Merged but not yet received, with their corrected times.
+    merged: VecDeque<(Envelope, i64)>,
+    queued: VecDeque<Envelope>,
+}
+
+enum Sending {
+    /// Its index in [`Sends::merged`].
+    Merged(usize),
+    Queued,
+    Missing,
+}
+
+impl Merger {
+    /// Takes a record that arrived at `now_ms` on the caller's clock, unless it came before.
+    pub fn push(&mut self, record: Record, now_ms: u64) {
+        let stream = self.streams.entry(record.server).or_default();
+        if stream.is_repeat(&record) {
+            return;
+        }
+        stream.reports_sends |= !record.sent.is_empty();
+        for envelope in &record.sent {
+            let sends = self.routes.entry((envelope.from, envelope.to)).or_default();
+            sends.queued.push_back(envelope.clone());
+        }
+        stream.queue.push_back((record, now_ms));
+    }
+
+    /// Whether records are still held back, so that [`Self::take`] should be called again soon.
+    pub fn is_holding(&self) -> bool {
+        self.streams.values().any(|stream| !stream.queue.is_empty())
+    }
+
+    /// The records whose place is settled by `now_ms`.
+    pub fn take(&mut self, now_ms: u64) -> Vec<Record> {
+        let mut records = Vec::new();
+        while let Some(server) = self.next_stream(now_ms) {
+            records.extend(self.pop(server));
+        }
+        records
+    }
+
+    fn next_stream(&self, now_ms: u64) -> Option<Option<ServerId>> {
+        let heads = self.streams.iter().filter_map(|(server, stream)| {
+            let (record, arrived) = stream.queue.front()?;
+            Some((stream.time_of(record), *server, record, now_ms.saturating_sub(*arrived)))
+        });
+        let (mut ready, mut blocked) = (Vec::new(), Vec::new());
+        for (time, server, record, age) in heads {
+            let (wait, list) = match &record.cause {
+                Cause::Received(envelope) => match self.sending(envelope) {
+                    Sending::Merged(_) => (HOLD_MS, &mut ready),
+                    Sending::Queued => (PATIENCE_MS, &mut blocked),
+                    Sending::Missing if self.is_watched(envelope.from) => (PATIENCE_MS, &mut ready),
+                    Sending::Missing => (HOLD_MS, &mut ready),
+                },
+                _ => (HOLD_MS, &mut ready),
+            };
+            list.push((time, server, age >= wait));
+        }
+        // All heads wait on one another only if a pairing by content was wrong.
+        let (_, server, waited) = ready.into_iter().min().or(blocked.into_iter().min())?;
+        waited.then_some(server)
+    }
+
+    fn is_watched(&self, server: ServerId) -> bool {
+        self.streams.get(&Some(server)).is_some_and(|stream| stream.reports_sends)
+    }
+
+    fn sending(&self, received: &Envelope) -> Sending {
+        let Some(sends) = self.routes.get(&(received.from, received.to)) else {
+            return Sending::Missing;
+        };
+        let find = |same: fn(&Envelope, &Envelope) -> bool| {
+            let merged = sends.merged.iter().position(|(sent, _)| same(sent, received));
+            let queued = || sends.queued.iter().take(LOOKAHEAD).any(|sent| same(sent, received));
+            merged.map(Sending::Merged).or_else(|| queued().then_some(Sending::Queued))
+        };
+        find(Envelope::eq).or_else(|| find(Envelope::is_like)).unwrap_or(Sending::Missing)
+    }
+
+    fn pop(&mut self, server: Option<ServerId>) -> Option<Record> {
+        let (record, _) = self.streams.get_mut(&server)?.queue.pop_front()?;
+        let mut sent_at = i64::MIN;
+        if let Cause::Received(envelope) = &record.cause
+            && let Sending::Merged(index) = self.sending(envelope)
+        {
+            let merged = &mut self.routes.get_mut(&(envelope.from, envelope.to))?.merged;
+            let (sent, time) = merged.remove(index)?;
+            sent_at = time;
+            merged.retain(|(e, _)| e.connection != sent.connection || e.ordinal >= sent.ordinal);
+        }
+        let stream = self.streams.get_mut(&server)?;
+        let early = sent_at.saturating_sub(stream.time_of(&record)).max(0);
+        stream.lag_ms = stream.lag_ms.saturating_add(early);
+        stream.last_wall_ms = record.wall_ms.unwrap_or(stream.last_wall_ms);
+        for envelope in &record.sent {
+            let sends = self.routes.get_mut(&(envelope.from, envelope.to))?;
+            sends.queued.pop_front();
+            remember(&mut sends.merged, (envelope.clone(), stream.time_of(&record)));
+        }
+        Some(record)
+    }
+}
+
+impl Stream {
+    fn time_of(&self, record: &Record) -> i64 {
+        record.wall_ms.unwrap_or(self.last_wall_ms).saturating_add(self.lag_ms)
+    }
+
+    fn is_repeat(&mut self, record: &Record) -> bool {
+        if record.seq == 0 {
+            let known = self.unnumbered.contains(record);
+            if !known {
+                remember(&mut self.unnumbered, record.clone());
+            }
+            return known;
+        }
+        let key = (record.boot, record.evidence);
+        match self.highest.iter_mut().rfind(|(known, _)| *known == key) {
+            Some((_, highest)) if record.seq <= *highest => return true,
+            Some((_, highest)) => *highest = record.seq,
+            None => remember(&mut self.highest, (key, record.seq)),
+        }
+        false
+    }
+}
+
+fn remember<T>(memory: &mut VecDeque<T>, item: T) {
+    if memory.len() == MAX_REMEMBERED {
+        memory.pop_front();
+    }
+    memory.push_back(item);
+}

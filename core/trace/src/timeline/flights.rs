@@ -1,0 +1,133 @@
+//! Messages between their sending and their end.
+
+use std::collections::VecDeque;
+
+use zabscope_core::{Decision, Port, ServerId};
+
+use super::Position;
+use crate::{Cause, Envelope, Fault, Record, Wire};
+
+/// Messages to a server that nobody watches are never seen to arrive.
+const MAX_FLIGHTS: usize = 2048;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flight {
+    pub envelope: Envelope,
+    pub sent_at: Position,
+    /// Its index among the messages that step sent.
+    pub slot: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    InFlight,
+    Arrived(Position),
+    /// Its connection or its receiver ended at this position.
+    Lost(Position),
+    /// It ended without a record.
+    Unseen,
+}
+
+/// The sending of a received message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub sent_at: Position,
+    /// Paired by content, as the two ends did not number it alike.
+    pub inferred: bool,
+}
+
+/// What one record did to the messages in flight.
+#[derive(Default)]
+pub(super) struct Traffic {
+    pub origin: Option<Origin>,
+    pub ended: Vec<(Flight, Fate)>,
+}
+
+/// In the order of sending.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Flights(pub VecDeque<Flight>);
+
+impl Flights {
+    pub fn apply(
+        &mut self,
+        position: Position,
+        record: &Record,
+        is_down: impl Fn(ServerId) -> bool,
+    ) -> Traffic {
+        let mut traffic = Traffic::default();
+        let lost = Fate::Lost(position);
+        let mut lose = |flights: &mut Self, doomed: &dyn Fn(&Envelope) -> bool| {
+            flights.end(&mut traffic.ended, |flight| doomed(&flight.envelope).then_some(lost));
+        };
+        let me = record.server;
+        match record.cause {
+            Cause::Closed { peer, port, connection } => lose(self, &|e| {
+                let ends = [Some(e.from), Some(e.to)];
+                (e.connection, e.message.port()) == (connection, port)
+                    && ends.contains(&me)
+                    && (peer.is_none() || ends.contains(&peer))
+            }),
+            Cause::Fault(Fault::Crash(id) | Fault::PowerLoss(id) | Fault::Wipe(id)) => {
+                lose(self, &|e| e.to == id);
+            }
+            _ => {}
+        }
+        for decision in &record.decisions {
+            let from = match *decision {
+                Decision::LearnerDropped { learner, .. } => Some(learner),
+                Decision::LeaderAbandoned { .. } | Decision::Abdicated { .. } => None,
+                _ => continue,
+            };
+            lose(self, &|e| {
+                (Some(e.to), e.message.port()) == (me, Port::Quorum)
+                    && from.is_none_or(|from| from == e.from)
+                    && !matches!(&record.cause, Cause::Received(received) if received == e)
+            });
+        }
+        if let Cause::Received(envelope) = &record.cause {
+            self.land(position, envelope, &mut traffic);
+        }
+        for (slot, envelope) in record.sent.iter().enumerate() {
+            let flight = Flight { envelope: envelope.clone(), sent_at: position, slot };
+            match is_down(envelope.to) {
+                true => traffic.ended.push((flight, lost)),
+                false => self.0.push_back(flight),
+            }
+        }
+        let excess = self.0.len().saturating_sub(MAX_FLIGHTS);
+        traffic.ended.extend(self.0.drain(..excess).map(|flight| (flight, Fate::Unseen)));
+        traffic
+    }
+
+    fn land(&mut self, position: Position, received: &Envelope, traffic: &mut Traffic) {
+        let exact = self.0.iter().position(|flight| flight.envelope == *received);
+        let alike = || self.0.iter().position(|flight| flight.envelope.is_like(received));
+        let Some(landed) = exact.or_else(alike).and_then(|index| self.0.remove(index)) else {
+            return;
+        };
+        traffic.origin = Some(Origin { sent_at: landed.sent_at, inferred: exact.is_none() });
+        // Links are FIFO, and a new link replaces the old: nothing earlier can still come.
+        let this = &landed.envelope;
+        self.end(&mut traffic.ended, |Flight { envelope: other, sent_at, slot }| {
+            let overtaken = (*sent_at, *slot) < (landed.sent_at, landed.slot)
+                && (other.from, other.to) == (this.from, this.to)
+                && other.message.port() == this.message.port()
+                && !matches!(this.message, Wire::Handshake(_));
+            let same_link = other.connection == this.connection;
+            overtaken.then_some(if same_link { Fate::Unseen } else { Fate::Lost(position) })
+        });
+        traffic.ended.push((landed, Fate::Arrived(position)));
+    }
+
+    fn end(&mut self, ended: &mut Vec<(Flight, Fate)>, fate: impl Fn(&Flight) -> Option<Fate>) {
+        self.0
+            .retain(|flight| fate(flight).map(|fate| ended.push((flight.clone(), fate))).is_none());
+    }
+}
+
+impl Envelope {
+    /// Whether this could be the same message, numbered otherwise.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        (self.from, self.to, self.message) == (other.from, other.to, other.message)
+    }
+}

@@ -1,0 +1,62 @@
+//! The steps that change the story: labelled on the timeline, and where Next decision stops.
+
+use zabscope_core::{Decision, Epoch, ServerId, State, SyncMode, Zxid};
+
+use crate::{Cause, ClientEvent, Record};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Milestone {
+    Votes(ServerId),
+    /// An observer, which has no vote, or a server that waits before it votes.
+    Looks,
+    Quorum,
+    Becomes(State),
+    Epoch(Epoch),
+    Sync(SyncMode),
+    Serves,
+    Proposes(Zxid),
+    Commits(Zxid),
+    Answers,
+    GivesUp,
+    /// The record's cause says which.
+    Fault,
+    Violation,
+    Gap,
+}
+
+impl Milestone {
+    pub(super) fn of(record: &Record) -> Option<Self> {
+        let decided = || record.decisions.iter().filter_map(Self::of_decision);
+        match &record.cause {
+            Cause::Fault(_) => Some(Self::Fault),
+            Cause::Violation { .. } => Some(Self::Violation),
+            Cause::Gap { .. } => Some(Self::Gap),
+            Cause::Client { event: ClientEvent::Answered { .. }, .. } => Some(Self::Answers),
+            // A new vote says more than the quorum that it completes.
+            _ => decided().rfind(|milestone| *milestone != Self::Quorum).or(decided().next()),
+        }
+    }
+
+    fn of_decision(decision: &Decision) -> Option<Self> {
+        Some(match *decision {
+            Decision::ElectionStarted { vote, .. } if vote.leader.0 < 0 => Self::Looks,
+            Decision::ElectionStarted { vote, .. } => Self::Votes(vote.leader),
+            Decision::ElectionDelayed { .. } => Self::Looks,
+            Decision::VoteCompared { theirs, mine, comparison, .. }
+                if comparison.incoming_wins || theirs > mine =>
+            {
+                Self::Votes(comparison.winner().leader)
+            }
+            Decision::QuorumReached { .. } => Self::Quorum,
+            Decision::Elected { state, .. } => Self::Becomes(state),
+            Decision::EpochChosen { epoch, .. } => Self::Epoch(epoch),
+            Decision::SyncChosen { ref plan, .. } => Self::Sync(plan.mode),
+            Decision::SyncBegun { mode, .. } => Self::Sync(mode),
+            Decision::Established { .. } | Decision::UpToDate { .. } => Self::Serves,
+            Decision::Proposed { zxid, .. } => Self::Proposes(zxid),
+            Decision::Committed { zxid } => Self::Commits(zxid),
+            Decision::Abdicated { .. } | Decision::LeaderAbandoned { .. } => Self::GivesUp,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Everything on the stage at one step.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use zabscope_core::{Decision, Members, Phase, Port, ServerId, State, Status, Zxid};
+
+use super::Position;
+use super::card::{Card, Presence, SyncProgress};
+use super::flights::{Flight, Flights, Traffic};
+use super::writes::{self, Write};
+use crate::{Cause, Class, ClientEvent, Evidence, Fault, Invariant, Record, Route};
+
+/// Records may name any number of servers, clients and faults; a scene keeps this many of each.
+const MAX_KEPT: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scene {
+    pub position: Position,
+    pub members: Members,
+    /// Every member, and any other server that has a record.
+    pub cards: BTreeMap<ServerId, Card>,
+    /// Where the action is: a latecomer's sync counts, though the others serve.
+    pub phase: Phase,
+    /// The cuts, delays, partition, pauses and slow disks in force.
+    pub faults: Vec<Fault>,
+    pub clients: BTreeMap<String, Client>,
+    /// The first violation of each invariant.
+    pub violations: Vec<(Invariant, String)>,
+    writes: VecDeque<Write>,
+    flights: Flights,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Client {
+    /// The server that it is connected to.
+    pub server: Option<ServerId>,
+    pub last: ClientEvent,
+}
+
+impl Scene {
+    pub(super) fn new(members: Members) -> Self {
+        let cards = members.all().map(|id| (id, Card::new(id, !members.is_voter(id))));
+        Self {
+            position: 0,
+            cards: cards.collect(),
+            members,
+            phase: Phase::Election,
+            faults: Vec::new(),
+            clients: BTreeMap::new(),
+            violations: Vec::new(),
+            writes: VecDeque::new(),
+            flights: Flights::default(),
+        }
+    }
+
+    /// In the order of sending.
+    pub fn in_flight(&self) -> impl DoubleEndedIterator<Item = &Flight> {
+        self.flights.0.iter()
+    }
+
+    /// One of the latest writes.
+    pub fn write(&self, zxid: Zxid) -> Option<&Write> {
+        self.writes.iter().rfind(|write| write.zxid == zxid)
+    }
+
+    /// The servers in state LEADING, the one with the newest epoch first.
+    pub fn leaders(&self) -> Vec<&Card> {
+        let leading = self.cards.values().filter(|card| card.state() == Some(State::Leading));
+        let mut leaders: Vec<_> = leading.collect();
+        leaders.sort_by_key(|card| {
+            let Status { accepted_epoch, current_epoch, phase, .. } = card.status;
+            // One that has not yet chosen its epoch is about to outrank its equal.
+            std::cmp::Reverse((accepted_epoch.max(current_epoch), phase < Some(Phase::Broadcast)))
+        });
+        leaders
+    }
+
+    pub(super) fn apply(&mut self, record: &Record) -> Traffic {
+        self.position += 1;
+        if let Some(id) = record.server {
+            if self.cards.len() < MAX_KEPT && record.status.is_some() {
+                self.cards.entry(id).or_insert_with(|| Card::new(id, false));
+            }
+            if let Some(card) = self.cards.get_mut(&id) {
+                card.apply(self.position, record);
+            }
+            for decision in &record.decisions {
+                writes::note(&mut self.writes, id, decision);
+                if let Decision::SyncChosen { learner, plan, .. } = decision
+                    && let Some(card) = self.cards.get_mut(learner)
+                {
+                    card.sync = Some(SyncProgress::planned(id, plan));
+                }
+            }
+        }
+        match &record.cause {
+            Cause::Fault(fault) => self.suffer(fault),
+            Cause::Client { client, event } => self.note_client(client, record.server, event),
+            Cause::Violation { invariant, detail }
+                if self.violations.iter().all(|(known, _)| known != invariant) =>
+            {
+                self.violations.push((*invariant, detail.clone()));
+            }
+            _ => {}
+        }
+        let class = record.class();
+        if class != Class::Routine || record.evidence != Evidence::Node {
+            self.phase = self.phase_after(class);
+        }
+        let cards = &self.cards;
+        let is_down = |id| cards.get(&id).is_some_and(|card| card.presence == Presence::Down);
+        self.flights.apply(self.position, record, is_down)
+    }
+
+    /// Returns whether that is news.
+    pub(super) fn lose_sight(&mut self, server: ServerId) -> bool {
+        let card = self.cards.get_mut(&server).filter(|card| card.presence == Presence::Up);
+        card.map(|card| card.presence = Presence::Unreachable).is_some()
+    }
+
+    fn phase_after(&self, class: Class) -> Phase {
+        let leaders = self.leaders();
+        let Some(leader) = leaders.iter().find(|card| card.presence == Presence::Up) else {
+            return if class == Class::Protocol { Phase::Election } else { self.phase };
+        };
+        let phase = leader.status.phase.unwrap_or(Phase::Broadcast);
+        if phase < Phase::Broadcast {
+            return phase;
+        }
+        let up = || self.cards.values().filter(|card| card.presence == Presence::Up);
+        let joining = up().filter(|card| card.leader() == Some(leader.id) && !card.is_serving());
+        let furthest = joining.filter_map(|card| match card.sync {
+            Some(_) => Some(Phase::Sync),
+            None => card.status.phase,
+        });
+        let looking = class == Class::Protocol && up().any(|c| c.state() == Some(State::Looking));
+        furthest.max().unwrap_or(if looking { Phase::Election } else { Phase::Broadcast })
+    }
+
+    fn note_client(&mut self, name: &str, server: Option<ServerId>, event: &ClientEvent) {
+        if self.clients.len() < MAX_KEPT || self.clients.contains_key(name) {
+            let gone = matches!(event, ClientEvent::Disconnected { .. } | ClientEvent::Expired);
+            let client = Client { server: server.filter(|_| !gone), last: event.clone() };
+            self.clients.insert(name.to_owned(), client);
+        }
+    }
+
+    fn suffer(&mut self, fault: &Fault) {
+        self.faults.retain(|active| !ends(fault, active));
+        let lasts = match fault {
+            Fault::Pause(_) | Fault::Cut(_) => true,
+            Fault::SlowDisk { ms, .. } | Fault::Delay { ms, .. } => *ms > 0,
+            Fault::Partition(groups) => !groups.is_empty(),
+            _ => false,
+        };
+        if lasts && self.faults.len() < MAX_KEPT {
+            self.faults.push(fault.clone());
+        }
+        for card in self.cards.values_mut() {
+            card.presence = match (fault, card.presence) {
+                (Fault::Crash(id) | Fault::PowerLoss(id) | Fault::Wipe(id), _)
+                    if *id == card.id =>
+                {
+                    Presence::Down
+                }
+                (Fault::Pause(id), Presence::Up | Presence::Unreachable) if *id == card.id => {
+                    Presence::Paused
+                }
+                (Fault::Resume(id), Presence::Paused) if *id == card.id => Presence::Up,
+                (Fault::Heal, Presence::Paused) => Presence::Up,
+                (_, unchanged) => unchanged,
+            };
+            if *fault == Fault::Wipe(card.id) {
+                card.status = Status::default();
+            }
+        }
+    }
+}
+
+/// Whether the `new` fault ends or replaces the `active` one.
+fn ends(new: &Fault, active: &Fault) -> bool {
+    use Fault::{
+        Crash, Cut, Delay, Heal, Mend, Partition, Pause, PowerLoss, Resume, SlowDisk, Wipe,
+    };
+    match (new, active) {
+        (Heal, _) | (Partition(_), Partition(_)) => true,
+        (Crash(id) | PowerLoss(id) | Wipe(id) | Resume(id), Pause(paused)) => id == paused,
+        (SlowDisk { server, .. }, SlowDisk { server: slow, .. }) => server == slow,
+        (Delay { route, .. }, Delay { route: delayed, .. }) => route == delayed,
+        (Mend(mended), Cut(route) | Delay { route, .. }) => covers(mended, route),
+        _ => new == active,
+    }
+}
+
+fn covers(outer: &Route, inner: &Route) -> bool {
+    let ways = [(inner.from, inner.to), (inner.to, inner.from)];
+    ways.into_iter().all(|(from, to)| {
+        let mut ports = [Port::Election, Port::Quorum].into_iter();
+        ports.all(|port| !inner.carries(from, to, port) || outer.carries(from, to, port))
+    })
+}
