@@ -2,28 +2,26 @@
 //!
 //! The service knows nothing of ZAB. It asks for changes through [`Effect`]s, and
 //! hears of them again in [`Service::apply`].
-#![allow(unused_variables, clippy::ptr_arg)]
+#![allow(dead_code, unused_variables, clippy::ptr_arg)]
+
+mod acl;
+mod config;
+mod database;
+pub mod path;
+mod tree;
+mod znode;
+
+pub use acl::{Acl, AclEntry, Identity, Perms};
+pub use config::ServiceConfig;
+pub use database::Database;
+pub use tree::Tree;
+pub use znode::{Lifetime, Stat, StoredStat, Znode};
 
 use std::net::IpAddr;
-use std::time::Duration;
 
 use bytes::Bytes;
 
 use crate::{Epoch, LinkId, Now, ServerId, SessionId, Time, Txn, Zxid};
-
-#[derive(Clone, Debug)]
-pub struct ServiceConfig {
-    pub id: ServerId,
-    pub tick: Duration,
-    pub passwords: Passwords,
-}
-
-impl ServiceConfig {
-    /// Apache's defaults for this `tickTime`.
-    pub fn new(id: ServerId, tick: Duration) -> Self {
-        Self { id, tick, passwords: Passwords::Secret }
-    }
-}
 
 /// Where session passwords come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,13 +40,6 @@ impl std::fmt::Debug for Secret {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("Secret(..)")
     }
-}
-
-/// A scheme and a name under it, such as `ip` and `127.0.0.1`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Identity {
-    pub scheme: String,
-    pub id: String,
 }
 
 /// What only the leader can serve: a write, or a `sync`.
@@ -103,10 +94,6 @@ pub enum Effect {
     Expired(Touch),
 }
 
-/// The replicated state: the tree and the open sessions. Cloning costs nothing.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Database {}
-
 /// One server's clients and its copy of the [`Database`].
 #[derive(Clone, Debug)]
 pub struct Service {
@@ -141,7 +128,9 @@ impl Service {
     pub fn client_closed(&mut self, link: LinkId) {}
 
     /// Applies the next transaction, whether serving or not.
-    pub fn apply(&mut self, now: Now, txn: &Txn, out: &mut Vec<Effect>) {}
+    pub fn apply(&mut self, now: Now, txn: &Txn, out: &mut Vec<Effect>) {
+        self.database.apply(txn);
+    }
 
     /// The oldest submitted `sync` is done.
     pub fn synced(&mut self, now: Now, out: &mut Vec<Effect>) {}

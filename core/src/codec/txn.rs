@@ -1,0 +1,275 @@
+//! Transactions, as they are proposed and logged: a header, a body and an optional digest.
+
+use bytes::{BufMut, Bytes};
+
+use super::jute::{DecodeError, Put, Reader};
+use super::op::{self, Code};
+use super::records::{put_acl, read_acl};
+use crate::service::{Acl, Lifetime};
+use crate::{SessionId, Txn, Zxid};
+
+/// The only way of computing the tree's digest that Apache has released.
+pub const DIGEST_VERSION: i32 = 2;
+
+/// A decoded transaction, borrowing from its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record<'a> {
+    pub header: Header,
+    pub body: Body<'a>,
+    /// The digest of the leader's tree after this transaction.
+    pub digest: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub session: SessionId,
+    /// With the session, tells the server that holds the connection which request this was.
+    pub cxid: i32,
+    pub zxid: Zxid,
+    pub time_ms: i64,
+}
+
+/// A change with every choice made: paths are final, and versions are the new ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body<'a> {
+    Create(Create<'a>),
+    Delete {
+        path: &'a str,
+    },
+    /// The leader's removal of an empty container or an expired TTL node.
+    DeleteContainer {
+        path: &'a str,
+    },
+    SetData(SetData<'a>),
+    /// Only an Apache leader makes these. To the tree it is a `SetData`.
+    Reconfig(SetData<'a>),
+    SetAcl {
+        path: &'a str,
+        acl: Acl,
+        version: i32,
+    },
+    Check {
+        path: &'a str,
+        version: i32,
+    },
+    /// If any part is an `Error`, none is applied.
+    Multi(Vec<Body<'a>>),
+    CreateSession {
+        timeout_ms: i32,
+    },
+    CloseSession {
+        ephemerals: Vec<&'a str>,
+    },
+    Error(Code),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Create<'a> {
+    pub path: &'a str,
+    pub data: Option<&'a [u8]>,
+    pub acl: Acl,
+    /// An ephemeral's owner is the header's session.
+    pub lifetime: Lifetime,
+    pub parent_cversion: i32,
+    /// Whether the reply holds a Stat: always so for a container or TTL node.
+    pub with_stat: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SetData<'a> {
+    pub path: &'a str,
+    pub data: Option<&'a [u8]>,
+    pub version: i32,
+}
+
+/// Checks bytes from a peer or a disk, so that applying them later cannot fail.
+pub fn validate(bytes: Bytes) -> Result<Txn, DecodeError> {
+    let zxid = Record::decode(&bytes)?.header.zxid;
+    Ok(Txn { zxid, bytes })
+}
+
+impl<'a> Record<'a> {
+    /// # Panics
+    /// If `txn` came from neither [`validate`] nor [`Record::encode`].
+    pub fn of(txn: &'a Txn) -> Self {
+        Self::decode(&txn.bytes).expect("a transaction is validated where it enters")
+    }
+
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let reader = &mut Reader::new(bytes);
+        let header = Header {
+            session: SessionId(reader.i64()?),
+            cxid: reader.i32()?,
+            zxid: Zxid(reader.i64()?),
+            time_ms: reader.i64()?,
+        };
+        let body = Body::read(reader.i32()?, header.session, reader)?;
+        // Like Apache, do without a digest that is absent, cut short or of another version.
+        let digest = match (reader.i32(), reader.i64()) {
+            (Ok(DIGEST_VERSION), Ok(digest)) => Some(digest),
+            _ => None,
+        };
+        Ok(Self { header, body, digest })
+    }
+
+    pub fn encode(&self) -> Txn {
+        let Header { session, cxid, zxid, time_ms } = self.header;
+        // Header, digest, and room for the usual ACL.
+        let mut out = Vec::with_capacity(96 + self.body.payload_len());
+        out.put_i64(session.0);
+        out.put_i32(cxid);
+        out.put_i64(zxid.0);
+        out.put_i64(time_ms);
+        out.put_i32(self.body.op());
+        self.body.put(&mut out);
+        if let Some(digest) = self.digest {
+            out.put_i32(DIGEST_VERSION);
+            out.put_i64(digest);
+        }
+        Txn { zxid, bytes: out.into() }
+    }
+}
+
+impl<'a> Body<'a> {
+    pub fn op(&self) -> i32 {
+        match self {
+            Self::Create(Create { lifetime: Lifetime::Container, .. }) => op::CREATE_CONTAINER,
+            Self::Create(Create { lifetime: Lifetime::Ttl(_), .. }) => op::CREATE_TTL,
+            Self::Create(Create { with_stat: true, .. }) => op::CREATE2,
+            Self::Create(_) => op::CREATE,
+            Self::Delete { .. } => op::DELETE,
+            Self::DeleteContainer { .. } => op::DELETE_CONTAINER,
+            Self::SetData(_) => op::SET_DATA,
+            Self::Reconfig(_) => op::RECONFIG,
+            Self::SetAcl { .. } => op::SET_ACL,
+            Self::Check { .. } => op::CHECK,
+            Self::Multi(_) => op::MULTI,
+            Self::CreateSession { .. } => op::CREATE_SESSION,
+            Self::CloseSession { .. } => op::CLOSE_SESSION,
+            Self::Error(_) => op::ERROR,
+        }
+    }
+
+    /// Why the leader refused the request, if it did.
+    pub fn error(&self) -> Option<Code> {
+        match self {
+            Self::Error(code) => Some(*code),
+            Self::Multi(parts) => {
+                parts.iter().filter_map(Self::error).min_by_key(|code| *code == Code::OK)
+            }
+            _ => None,
+        }
+    }
+
+    fn payload_len(&self) -> usize {
+        match self {
+            Self::Create(Create { path, data, .. }) | Self::SetData(SetData { path, data, .. }) => {
+                path.len() + data.map_or(0, <[u8]>::len)
+            }
+            _ => 0,
+        }
+    }
+
+    fn read(op: i32, session: SessionId, r: &mut Reader<'a>) -> Result<Self, DecodeError> {
+        Ok(match op {
+            op::CREATE | op::CREATE2 | op::CREATE_CONTAINER | op::CREATE_TTL => {
+                Self::Create(Create::read(op, session, r)?)
+            }
+            op::DELETE => Self::Delete { path: r.str()? },
+            op::DELETE_CONTAINER => Self::DeleteContainer { path: r.str()? },
+            op::SET_DATA => Self::SetData(SetData::read(r)?),
+            op::RECONFIG => Self::Reconfig(SetData::read(r)?),
+            op::SET_ACL => Self::SetAcl { path: r.str()?, acl: read_acl(r)?, version: r.i32()? },
+            op::CHECK => Self::Check { path: r.str()?, version: r.i32()? },
+            op::MULTI => Self::Multi(r.list(|r| Self::read_part(session, r))?),
+            op::CREATE_SESSION => Self::CreateSession { timeout_ms: r.i32()? },
+            // Before 3.6 it had no body.
+            op::CLOSE_SESSION if r.rest().is_empty() => Self::CloseSession { ephemerals: vec![] },
+            op::CLOSE_SESSION => Self::CloseSession { ephemerals: r.list(Reader::str)? },
+            op::ERROR => Self::Error(Code(r.i32()?)),
+            _ => return Err(DecodeError::Invalid("unknown type of transaction")),
+        })
+    }
+
+    fn read_part(session: SessionId, reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
+        let op = reader.i32()?;
+        if matches!(op, op::MULTI | op::CREATE_SESSION | op::CLOSE_SESSION) {
+            return Err(DecodeError::Invalid("a multi holds what cannot be part of one"));
+        }
+        let part = &mut Reader::new(reader.buffer()?.unwrap_or_default());
+        Ok(match Self::read(op, session, part)? {
+            // In a DIFF, Apache retypes the parts before the culprit but keeps their bodies.
+            Self::Error(_) if !part.rest().is_empty() => Self::Error(Code::OK),
+            Self::Error(Code(1..)) => Self::Error(Code::OK),
+            body => body,
+        })
+    }
+
+    fn put(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Create(create) => create.put(out),
+            Self::Delete { path } | Self::DeleteContainer { path } => out.put_str(path),
+            Self::SetData(set) | Self::Reconfig(set) => {
+                out.put_str(set.path);
+                out.put_buffer(set.data);
+                out.put_i32(set.version);
+            }
+            Self::SetAcl { path, acl, version } => {
+                out.put_str(path);
+                put_acl(out, acl);
+                out.put_i32(*version);
+            }
+            Self::Check { path, version } => {
+                out.put_str(path);
+                out.put_i32(*version);
+            }
+            Self::Multi(parts) => out.put_list(parts, |out, part| {
+                let mut bytes = Vec::new();
+                part.put(&mut bytes);
+                out.put_i32(part.op());
+                out.put_buffer(Some(&bytes));
+            }),
+            Self::CreateSession { timeout_ms } => out.put_i32(*timeout_ms),
+            Self::CloseSession { ephemerals } => out.put_list(ephemerals, |o, p| o.put_str(p)),
+            Self::Error(code) => out.put_i32(code.0),
+        }
+    }
+}
+
+impl<'a> Create<'a> {
+    fn read(op: i32, session: SessionId, reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
+        let (path, data, acl) = (reader.str()?, reader.buffer()?, read_acl(reader)?);
+        let ephemeral = matches!(op, op::CREATE | op::CREATE2) && reader.bool()?;
+        let parent_cversion = reader.i32()?;
+        let lifetime = match op {
+            op::CREATE_CONTAINER => Lifetime::Container,
+            op::CREATE_TTL => {
+                Lifetime::ttl(reader.i64()?).ok_or(DecodeError::Invalid("a TTL is out of range"))?
+            }
+            _ if ephemeral => Lifetime::Ephemeral(session),
+            _ => Lifetime::Persistent,
+        };
+        Ok(Self { path, data, acl, lifetime, parent_cversion, with_stat: op != op::CREATE })
+    }
+
+    fn put(&self, out: &mut Vec<u8>) {
+        out.put_str(self.path);
+        out.put_buffer(self.data);
+        put_acl(out, &self.acl);
+        match self.lifetime {
+            Lifetime::Persistent => out.put_bool(false),
+            Lifetime::Ephemeral(_) => out.put_bool(true),
+            Lifetime::Container | Lifetime::Ttl(_) => {}
+        }
+        out.put_i32(self.parent_cversion);
+        if let Lifetime::Ttl(ms) = self.lifetime {
+            out.put_i64(ms);
+        }
+    }
+}
+
+impl<'a> SetData<'a> {
+    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
+        Ok(Self { path: reader.str()?, data: reader.buffer()?, version: reader.i32()? })
+    }
+}

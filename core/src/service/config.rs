@@ -1,0 +1,53 @@
+//! The settings that clients can feel, under their names in `zoo.cfg`.
+
+use std::time::Duration;
+
+use super::Passwords;
+use crate::ServerId;
+
+#[derive(Clone, Debug)]
+pub struct ServiceConfig {
+    pub id: ServerId,
+    /// `tickTime`. Sessions expire on a tick.
+    pub tick: Duration,
+    /// `zabscope.sessionPasswords`.
+    pub passwords: Passwords,
+    /// `minSessionTimeout`.
+    pub min_session_timeout: Duration,
+    /// `maxSessionTimeout`.
+    pub max_session_timeout: Duration,
+    /// `jute.maxbuffer`: the longest frame that a client may send. The driver enforces it.
+    pub max_frame: usize,
+    /// `maxClientCnxns`: connections from one address; 0 for no limit.
+    pub max_client_cnxns: u32,
+    /// `maxCnxns`: connections in all; 0 for no limit.
+    pub max_cnxns: u32,
+    /// `extendedTypesEnabled`: whether clients may create TTL nodes.
+    pub extended_types: bool,
+    /// `DigestAuthenticationProvider.superDigest`: `user:hash` of whoever no ACL binds.
+    pub super_digest: Option<String>,
+    /// `znode.container.checkIntervalMs`: how often containers and TTL nodes are reaped.
+    pub container_check_interval: Duration,
+    /// What `/zookeeper/config` holds. Empty for a standalone server.
+    pub config_text: String,
+}
+
+impl ServiceConfig {
+    /// Apache's defaults for this `tickTime`.
+    pub fn new(id: ServerId, tick: Duration) -> Self {
+        Self {
+            id,
+            tick,
+            passwords: Passwords::Secret,
+            min_session_timeout: tick * 2,
+            max_session_timeout: tick * 20,
+            max_frame: 0xfffff,
+            max_client_cnxns: 60,
+            max_cnxns: 0,
+            extended_types: false,
+            super_digest: None,
+            container_check_interval: Duration::from_secs(60),
+            config_text: String::new(),
+        }
+    }
+}
