@@ -13,6 +13,17 @@ pub enum DecodeError {
     Invalid(&'static str),
 }
 
+impl DecodeError {
+    /// For a record whose length was given: no more bytes will come to complete it.
+    pub fn in_whole_record(self) -> Self {
+        if self == Self::Short {
+            Self::Invalid("a record is too short for its fields")
+        } else {
+            self
+        }
+    }
+}
+
 /// Reads fields from a slice. It never allocates what a length merely claims.
 #[derive(Clone, Debug)]
 pub struct Reader<'a> {

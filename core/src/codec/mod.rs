@@ -1,7 +1,9 @@
 //! Apache's bytes, on the three ports and on disk.
 
+pub mod election;
 pub mod jute;
 pub mod op;
+pub mod quorum;
 pub mod records;
 pub mod snapshot;
 pub mod txn;
