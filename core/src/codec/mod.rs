@@ -2,6 +2,7 @@
 
 pub mod election;
 pub mod jute;
+pub mod log;
 pub mod op;
 pub mod quorum;
 pub mod records;

@@ -1,4 +1,39 @@
 //! Apache's log, snapshot and epoch files.
+//!
+//! The daemon and the simulator run this same code, over real files or [`MemoryFiles`].
+
+mod catalog;
+mod diff;
+mod error;
+mod files;
+mod log_reader;
+mod log_writer;
+mod memory;
+mod recover;
+mod replay;
+mod rewind;
+mod snapshot;
+mod source;
+mod tail;
+
+#[cfg(test)]
+mod tests;
+
+use catalog::Catalog;
+pub use diff::read_log;
+pub use error::{Flaw, Repair, StorageError};
+use files::FilesExt;
+pub use files::{Dir, Files, Name, Readers};
+use log_writer::LogWriter;
+pub use memory::MemoryFiles;
+pub use snapshot::{SavedSnapshot, SnapshotJob};
+
+use crate::service::{Database, Secret};
+use crate::{DiskOp, Epoch, Recovered, Replayed, Zxid};
+
+/// A batch that grows past this is synced unasked, which bounds its buffer.
+const MAX_BATCH_BYTES: u64 = 4 << 20;
+const SECRET_MAGIC: &[u8; 4] = b"ZSS1";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -21,5 +56,178 @@ impl Default for Settings {
             pre_alloc: 64 << 20,
             snap_retain_count: 3,
         }
+    }
+}
+
+/// What a [`DiskOp`] leaves for the driver to do.
+#[derive(Clone, Debug)]
+pub enum FollowUp {
+    /// Hand it to the node as [`Input::Truncated`](crate::Input::Truncated).
+    Truncated(Option<Box<Replayed>>),
+    /// Run it, on any thread, and give the result to [`Store::publish`].
+    Snapshot(SnapshotJob),
+}
+
+/// Carries out a node's disk queue.
+#[derive(Clone, Debug)]
+pub struct Store<F> {
+    files: F,
+    settings: Settings,
+    /// `None` once the log has rolled: the next transaction begins a file.
+    log: Option<LogWriter>,
+    /// The background snapshot under way, unless history has been cut below it since.
+    saving: Option<SavedSnapshot>,
+    newest_good_snapshot: Zxid,
+    drafts: u64,
+    repairs: Vec<Repair>,
+}
+
+impl<F: Files> Store<F> {
+    /// A store that must [`recover`](Self::recover) before it writes.
+    pub fn new(files: F, settings: Settings) -> Self {
+        Self {
+            files,
+            settings,
+            log: None,
+            saving: None,
+            newest_good_snapshot: Zxid::ZERO,
+            drafts: 0,
+            repairs: Vec::new(),
+        }
+    }
+
+    pub fn open(
+        files: F,
+        settings: Settings,
+        fresh_secret: Secret,
+    ) -> Result<(Self, Recovered), StorageError> {
+        let mut store = Self::new(files, settings);
+        let recovered = store.recover(fresh_secret)?;
+        Ok((store, recovered))
+    }
+
+    pub fn files(&mut self) -> &mut F {
+        &mut self.files
+    }
+
+    /// What the last recovery mended.
+    pub fn repairs(&self) -> &[Repair] {
+        &self.repairs
+    }
+
+    /// An append is durable after the next [`sync`](Self::sync). Anything else is durable
+    /// when this returns, and so is all that came before it.
+    pub fn write(&mut self, op: DiskOp) -> Result<Option<FollowUp>, StorageError> {
+        let unsynced = self.log.as_ref().map_or(0, LogWriter::unsynced);
+        if !matches!(op, DiskOp::Append(_)) || unsynced >= MAX_BATCH_BYTES {
+            self.sync()?;
+        }
+        match op {
+            DiskOp::Append(txn) => {
+                self.log.get_or_insert_with(|| LogWriter::new(txn.zxid)).append(&txn);
+            }
+            DiskOp::AcceptedEpoch(epoch) => self.save_epoch(Name::AcceptedEpoch, epoch)?,
+            DiskOp::CurrentEpoch(epoch) => self.save_epoch(Name::CurrentEpoch, epoch)?,
+            DiskOp::Secret(secret) => {
+                self.put_secret(secret)?;
+                self.files.on_dir(Dir::Data, Files::sync_dir)?;
+            }
+            DiskOp::Truncate(to) => {
+                return Ok(Some(FollowUp::Truncated(self.truncate(to)?.map(Box::new))));
+            }
+            DiskOp::Install(zxid, database) => self.install(zxid, &database)?,
+            DiskOp::Snapshot(zxid, database) => {
+                return Ok(self.roll(zxid, database).map(FollowUp::Snapshot));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first half of [`sync`](Self::sync): hands the batch to the operating system.
+    pub fn flush(&mut self) -> Result<(), StorageError> {
+        self.log.iter_mut().try_for_each(|log| log.flush(&mut self.files, self.settings.pre_alloc))
+    }
+
+    pub fn sync(&mut self) -> Result<(), StorageError> {
+        self.flush()?;
+        self.log.iter_mut().try_for_each(|log| log.sync(&mut self.files))
+    }
+
+    /// Like Apache, skips the snapshot while the last is still being written.
+    fn roll(&mut self, zxid: Zxid, database: Box<Database>) -> Option<SnapshotJob> {
+        self.log = None;
+        if self.saving.is_some() {
+            return None;
+        }
+        let saved = SavedSnapshot { zxid, draft: self.next_draft() };
+        self.saving = Some(saved);
+        Some(SnapshotJob { saved, database })
+    }
+
+    /// Gives a background snapshot its name. That happens here, in turn with the queue,
+    /// so that it cannot bring back a history that was cut while it was written.
+    pub fn publish(&mut self, saved: SavedSnapshot) -> Result<(), StorageError> {
+        if self.saving.take_if(|saving| *saving == saved).is_none() {
+            return self.files.erase(saved.draft);
+        }
+        self.name_snapshot(saved)?;
+        self.files.on_dir(Dir::Data, Files::sync_dir)
+    }
+
+    /// Removes all but the newest snapshots and the logs that they need; returns how many
+    /// files went. A [`read_log`] under way would fall back to SNAP, so wait for it.
+    pub fn purge(&mut self) -> Result<usize, StorageError> {
+        let catalog = Catalog::of(&mut self.files)?;
+        let mut kept =
+            catalog.snapshots.iter().rev().take(self.settings.snap_retain_count as usize);
+        let oldest =
+            kept.next_back().map_or(Zxid::ZERO, |zxid| self.newest_good_snapshot.min(*zxid));
+        let snapshots = catalog.snapshots.iter().take_while(|zxid| **zxid < oldest);
+        let logs = &catalog.logs[..catalog.logs.len() - catalog.logs_from(oldest).len()];
+        // Oldest first, and snapshots before logs: what is left stays usable at every step.
+        let names =
+            snapshots.copied().map(Name::Snapshot).chain(logs.iter().copied().map(Name::Log));
+        names.map(|name| self.files.erase(name).map(|()| 1)).sum()
+    }
+
+    fn save_epoch(&mut self, name: Name, epoch: Epoch) -> Result<(), StorageError> {
+        self.put(name, Readers::Usual, epoch.to_string().as_bytes())?;
+        self.files.on_dir(Dir::Data, Files::sync_dir)
+    }
+
+    fn put_secret(&mut self, secret: Secret) -> Result<(), StorageError> {
+        self.put(Name::Secret, Readers::OwnerOnly, &[SECRET_MAGIC, &secret.0[..]].concat())
+    }
+
+    /// Replaces a file wholly or not at all. The caller syncs the directory.
+    fn put(&mut self, name: Name, readers: Readers, bytes: &[u8]) -> Result<(), StorageError> {
+        let draft = self.next_draft();
+        self.files.on(name, |files| {
+            files.create(draft, readers)?;
+            files.write(draft, 0, bytes)?;
+            files.sync(draft)?;
+            files.rename(draft, name)
+        })
+    }
+
+    /// The caller syncs the directory.
+    fn put_snapshot(&mut self, zxid: Zxid, database: &Database) -> Result<(), StorageError> {
+        let saved = SavedSnapshot { zxid, draft: self.next_draft() };
+        snapshot::save(&mut self.files, saved, database)?;
+        self.name_snapshot(saved)?;
+        self.newest_good_snapshot = zxid;
+        Ok(())
+    }
+
+    fn name_snapshot(&mut self, saved: SavedSnapshot) -> Result<(), StorageError> {
+        let name = Name::Snapshot(saved.zxid);
+        self.files.on(name, |files| files.rename(saved.draft, name))?;
+        self.newest_good_snapshot = self.newest_good_snapshot.max(saved.zxid);
+        Ok(())
+    }
+
+    fn next_draft(&mut self) -> Name {
+        self.drafts += 1;
+        Name::Draft(self.drafts)
     }
 }

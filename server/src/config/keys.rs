@@ -85,7 +85,6 @@ const NO_EFFECT: &[&str] = &[
     "localSessionsEnabled",
     "localSessionsUpgradingEnabled",
     "maxBatchSize",
-    "maxCnxns",
     "metricsProvider.*",
     "multiAddress.*",
     "netty.*",
@@ -105,6 +104,7 @@ const NO_EFFECT: &[&str] = &[
     "syncEnabled",
     "tcpKeepAlive",
     "txnLogSizeLimitInKb",
+    "znode.container.*",
 ];
 
 /// What to say of a key that is left over once those in `read` have been taken.

@@ -33,8 +33,6 @@ pub struct ServerConfig {
     pub client: Option<Address>,
     /// `quorumListenOnAllIPs`.
     pub listen_on_all_ips: bool,
-    /// `jute.maxbuffer`: the longest client frame.
-    pub max_frame: usize,
     pub whitelist: Whitelist,
     pub admin: Admin,
     pub data_dir: PathBuf,

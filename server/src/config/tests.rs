@@ -59,6 +59,7 @@ fn settings_reach_their_fields() {
          quorumListenOnAllIPs=TRUE\njute.maxbuffer=0x200000\n4lw.commands.whitelist=mntr, ruok\n\
          admin.serverAddress=[::1]\nadmin.serverPort=9000\nclientPortAddress=b\n\
          zabscope.allowedOrigins=HTTPS://Ops.example:443/, http://[::1]:81\n\
+         maxSessionTimeout=9000\nmaxClientCnxns=0\nextendedTypesEnabled=true\n\
          zabscope.sessionPasswords=apache\nserver.4=[::1]:1:2:Observer;2181\n",
     )
     .unwrap();
@@ -67,14 +68,16 @@ fn settings_reach_their_fields() {
     let storage::Settings { pre_alloc, commit_log_count, snap_retain_count, .. } = config.storage;
     assert_eq!((pre_alloc, commit_log_count, snap_retain_count), (16 << 10, 700, 5));
     assert_eq!(config.purge_interval, Some(Duration::from_secs(7200)));
-    assert_eq!((config.listen_on_all_ips, config.max_frame), (true, 2 << 20));
+    assert_eq!((config.listen_on_all_ips, config.node.service.max_frame), (true, 2 << 20));
     assert_eq!(["srvr", "ruok", "stat"].map(|w| config.whitelist.allows(w)), [true, true, false]);
     assert_eq!((config.admin.host.as_str(), config.admin.port), ("::1", Some(9000)));
     assert_eq!(config.admin.allowed_origins, ["https://ops.example", "http://[::1]:81"]);
     assert_eq!(config.client.as_ref().unwrap().to_string(), "b:2181");
-    assert_eq!(config.node.service.passwords, Passwords::Apache);
+    let service = &config.node.service;
+    assert_eq!((service.passwords, service.max_client_cnxns), (Passwords::Apache, 0));
+    assert_eq!((service.max_session_timeout.as_secs(), service.extended_types), (9, true));
     let tail = "c:2888:3888:participant\nserver.4=[::1]:1:2:observer;0.0.0.0:2181\nversion=0";
-    assert!(config.membership_text().ends_with(tail));
+    assert!(config.node.service.config_text.ends_with(tail));
 }
 
 #[test]
@@ -85,6 +88,7 @@ fn errors_name_line_and_cause() {
         ("authProvider.1=x", "authProvider.1 is a security setting"),
         ("SSLQuorum=true", "SSLQuorum is a security setting"),
         ("DigestAuthenticationProvider.enabled=false", "is a security setting"),
+        ("maxSessionTimeout=1", "minSessionTimeout (4000) exceeds"),
         ("oraclePath=/o", "oraclePath changes what counts as a quorum"),
         ("server4=d:1:2", "server4 must be written server.N"),
         ("Server.4=d:1:2", "Server.4 must be written server.N"),

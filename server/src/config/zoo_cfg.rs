@@ -49,7 +49,7 @@ impl Reading {
         }
         let storage = storage(&mut file);
         let hours = file.number("autopurge.purgeInterval", -1..=MAX).filter(|hours| *hours > 0);
-        let config = ServerConfig {
+        let mut config = ServerConfig {
             // Apache's standalone server numbers its sessions as server 1.
             node: node(&mut file, myid.unwrap_or(ServerId(1)), members, &storage),
             myid,
@@ -57,7 +57,6 @@ impl Reading {
             client,
             servers,
             listen_on_all_ips: file.flag("quorumListenOnAllIPs").unwrap_or(false),
-            max_frame: max_frame(&mut file),
             whitelist: whitelist(&mut file),
             admin: admin(&mut file),
             log_dir: file.path("dataLogDir").map_or(data_dir.clone(), |dir| base.join(dir)),
@@ -66,6 +65,7 @@ impl Reading {
             purge_interval: hours.map(|hours| Duration::from_secs(3600) * hours.cast_unsigned()),
             warnings: Vec::new(),
         };
+        config.node.service.config_text = config.membership_text();
         Ok(Self { config, problems: [file.finish(), elsewhere].concat() })
     }
 
@@ -163,14 +163,44 @@ fn node(
 }
 
 fn service(file: &mut Properties, id: ServerId, tick: Duration) -> ServiceConfig {
-    let mut service = ServiceConfig::new(id, tick);
+    let default = ServiceConfig::new(id, tick);
     let passwords = file.take("zabscope.sessionPasswords", "secret or apache", |name| match name {
         "secret" => Some(Passwords::Secret),
         "apache" => Some(Passwords::Apache),
         _ => None,
     });
-    service.passwords = passwords.unwrap_or(service.passwords);
-    service
+    // −1 asks for the default.
+    let mut millis = |key, default| match file.number(key, -1..=MAX) {
+        Some(ms @ 1..) => Duration::from_millis(ms.cast_unsigned().into()),
+        _ => default,
+    };
+    let min_session_timeout = millis("minSessionTimeout", default.min_session_timeout);
+    let max_session_timeout = millis("maxSessionTimeout", default.max_session_timeout);
+    let container_check_interval =
+        millis("znode.container.checkIntervalMs", default.container_check_interval);
+    if min_session_timeout > max_session_timeout {
+        let (min, max) = (min_session_timeout.as_millis(), max_session_timeout.as_millis());
+        let cause = format!("minSessionTimeout ({min}) exceeds maxSessionTimeout ({max})");
+        let key =
+            if file.has("minSessionTimeout") { "minSessionTimeout" } else { "maxSessionTimeout" };
+        file.report_at(key, Cause::Contradiction(cause));
+    }
+    let super_digest =
+        file.take("DigestAuthenticationProvider.superDigest", "user:hash", |value| {
+            value.contains(':').then(|| value.to_owned())
+        });
+    ServiceConfig {
+        passwords: passwords.unwrap_or(default.passwords),
+        min_session_timeout,
+        max_session_timeout,
+        max_frame: max_frame(file).unwrap_or(default.max_frame),
+        max_client_cnxns: at_least(file, "maxClientCnxns", 0).unwrap_or(default.max_client_cnxns),
+        max_cnxns: at_least(file, "maxCnxns", 0).unwrap_or(default.max_cnxns),
+        extended_types: file.flag("extendedTypesEnabled").unwrap_or(default.extended_types),
+        super_digest,
+        container_check_interval,
+        ..default
+    }
 }
 
 fn client(file: &mut Properties, own: Option<&Member>) -> Option<Address> {
@@ -221,16 +251,13 @@ fn at_least(file: &mut Properties, key: &'static str, floor: u32) -> Option<u32>
     Some(count.max(floor))
 }
 
-fn max_frame(file: &mut Properties) -> usize {
+fn max_frame(file: &mut Properties) -> Option<usize> {
     const KEY: &str = "jute.maxbuffer";
     let bytes = file.take(KEY, "a number of bytes from 1024 to 268435456", |value| {
         let (digits, radix) = value.strip_prefix("0x").map_or((value, 10), |hex| (hex, 16));
         usize::from_str_radix(digits, radix).ok().filter(|n| (1 << 10..=1 << 28).contains(n))
     });
-    if bytes.is_some() {
-        file.report_at(KEY, Cause::JvmOnly(KEY));
-    }
-    bytes.unwrap_or(0xf_ffff)
+    bytes.inspect(|_| file.report_at(KEY, Cause::JvmOnly(KEY)))
 }
 
 fn whitelist(file: &mut Properties) -> Whitelist {

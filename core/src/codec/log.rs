@@ -1,0 +1,89 @@
+//! The records of `log.<zxid>`: an Adler-32, a length, the transaction, and a `B`.
+
+use bytes::{BufMut, Bytes};
+
+use super::jute::{DecodeError, Put, Reader};
+use crate::{Txn, Zxid};
+
+/// Magic, version 2, and a database id that Apache never uses.
+pub const HEADER: &[u8; 16] = b"ZKLG\0\0\0\x02\0\0\0\0\0\0\0\0";
+
+const END_OF_RECORD: u8 = b'B';
+/// The checksum and the length.
+const PREFIX_LEN: usize = 12;
+/// In a transaction's header, the session and the cxid come before the zxid.
+const ZXID_OFFSET: usize = 12;
+
+pub fn put_record(out: &mut Vec<u8>, txn: &Txn) {
+    out.put_u64(adler2::adler32_slice(&txn.bytes).into());
+    out.put_buffer(Some(&txn.bytes));
+    out.put_u8(END_OF_RECORD);
+}
+
+/// A record whose frame is whole. Its checksum is yet to be tested.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub zxid: Zxid,
+    checksum: i64,
+    txn: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    /// The record with which `bytes` begin.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader::new(bytes);
+        let checksum = reader.i64()?;
+        let txn = reader.buffer()?.unwrap_or_default();
+        let zxid = txn.get(ZXID_OFFSET..).and_then(|rest| Reader::new(rest).i64().ok());
+        let zxid = Zxid(zxid.ok_or(DecodeError::Length(txn.len() as i64))?);
+        match reader.take(1)? {
+            [END_OF_RECORD] => Ok(Self { zxid, checksum, txn }),
+            _ => Err(DecodeError::Invalid("a record lacks its last byte")),
+        }
+    }
+
+    pub fn is_intact(&self) -> bool {
+        self.checksum == i64::from(adler2::adler32_slice(self.txn))
+    }
+
+    /// The bytes that it takes up in the file.
+    pub fn size(&self) -> usize {
+        PREFIX_LEN + self.txn.len() + 1
+    }
+
+    pub fn to_txn(self) -> Txn {
+        Txn { zxid: self.zxid, bytes: Bytes::copy_from_slice(self.txn) }
+    }
+}
+
+/// How many bytes the record with which `bytes` begin claims, once its length is there.
+pub fn claimed_size(bytes: &[u8]) -> usize {
+    let len = bytes.get(8..).and_then(|rest| Reader::new(rest).count().ok()?);
+    PREFIX_LEN + len.unwrap_or(0) + 1
+}
+
+/// Ends each batch of records that zabscope writes, until the next batch overwrites it.
+///
+/// It stands where a checksum would, before a length of zero, so to Apache it is the
+/// end of the file. To recovery it says how much of the file may not have been durable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BatchMark {
+    /// The bytes between the last fsync and this mark.
+    pub unsynced: u32,
+}
+
+impl BatchMark {
+    pub const LEN: usize = 8;
+    /// No record begins like this: the upper half of a checksum is zero.
+    pub const MAGIC: &[u8; 4] = b"ZSB1";
+
+    pub fn put(self, out: &mut Vec<u8>) {
+        out.put_slice(Self::MAGIC);
+        out.put_u32(self.unsynced);
+    }
+
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let unsynced = bytes.strip_prefix(Self::MAGIC)?.first_chunk()?;
+        Some(Self { unsynced: u32::from_be_bytes(*unsynced) })
+    }
+}

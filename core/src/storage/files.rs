@@ -1,0 +1,120 @@
+//! The little that storage needs of a file system.
+
+use std::{fmt, io};
+
+use super::{Flaw, StorageError};
+use crate::Zxid;
+
+/// `version-2` under `dataDir`, or under `dataLogDir`. They may be the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dir {
+    Data,
+    Log,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Name {
+    /// Named for its first transaction.
+    Log(Zxid),
+    /// Named for its last transaction.
+    Snapshot(Zxid),
+    AcceptedEpoch,
+    CurrentEpoch,
+    Secret,
+    /// A file that gets its real name once it is whole and durable.
+    Draft(u64),
+}
+
+impl Name {
+    pub fn dir(self) -> Dir {
+        if matches!(self, Self::Log(_)) { Dir::Log } else { Dir::Data }
+    }
+
+    /// `None` for a file that is not ours to touch.
+    pub fn parse(text: &str) -> Option<Self> {
+        let zxid = |hex| i64::from_str_radix(hex, 16).ok().map(Zxid);
+        let name = match text.split_once('.').unwrap_or((text, "")) {
+            ("log", hex) => Self::Log(zxid(hex)?),
+            ("snapshot", hex) => Self::Snapshot(zxid(hex)?),
+            ("acceptedEpoch", _) => Self::AcceptedEpoch,
+            ("currentEpoch", _) => Self::CurrentEpoch,
+            ("sessionSecret", _) => Self::Secret,
+            ("draft", rest) => Self::Draft(rest.strip_suffix(".tmp")?.parse().ok()?),
+            _ => return None,
+        };
+        (name.to_string() == text).then_some(name)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Log(zxid) => write!(f, "log.{zxid:x}"),
+            Self::Snapshot(zxid) => write!(f, "snapshot.{zxid:x}"),
+            Self::AcceptedEpoch => f.write_str("acceptedEpoch"),
+            Self::CurrentEpoch => f.write_str("currentEpoch"),
+            Self::Secret => f.write_str("sessionSecret"),
+            Self::Draft(number) => write!(f, "draft.{number}.tmp"),
+        }
+    }
+}
+
+/// Who may read a new file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Readers {
+    Usual,
+    OwnerOnly,
+}
+
+/// A server's two directories. A file's bytes are durable after [`Files::sync`], and
+/// its name, or the lack of it, after [`Files::sync_dir`]. Until then, power loss may
+/// keep any part of a change.
+pub trait Files {
+    fn list(&self, dir: Dir) -> io::Result<Vec<Name>>;
+    fn len(&self, name: Name) -> io::Result<u64>;
+    /// Appends up to `len` bytes from `offset` to `out`: fewer only at the end of the file.
+    fn read(&mut self, name: Name, offset: u64, len: usize, out: &mut Vec<u8>) -> io::Result<()>;
+
+    /// Makes an empty file, in place of any of that name.
+    fn create(&mut self, name: Name, readers: Readers) -> io::Result<()>;
+    fn write(&mut self, name: Name, offset: u64, bytes: &[u8]) -> io::Result<()>;
+    /// Cuts a file, or extends it with zeros.
+    fn set_len(&mut self, name: Name, len: u64) -> io::Result<()>;
+    fn sync(&mut self, name: Name) -> io::Result<()>;
+    fn rename(&mut self, from: Name, to: Name) -> io::Result<()>;
+    fn remove(&mut self, name: Name) -> io::Result<()>;
+    fn sync_dir(&mut self, dir: Dir) -> io::Result<()>;
+
+    /// Where a person would find the directory.
+    fn locate(&self, dir: Dir) -> String;
+}
+
+/// Calls to [`Files`] whose errors say where they happened.
+pub(super) trait FilesExt: Files + Sized {
+    fn flaw(&self, name: Name, flaw: Flaw) -> StorageError {
+        StorageError { path: format!("{}/{name}", self.locate(name.dir())), flaw }
+    }
+
+    fn on<T>(
+        &mut self,
+        name: Name,
+        act: impl FnOnce(&mut Self) -> io::Result<T>,
+    ) -> Result<T, StorageError> {
+        act(self).map_err(|error| self.flaw(name, Flaw::Io(error)))
+    }
+
+    fn on_dir<T>(
+        &mut self,
+        dir: Dir,
+        act: impl FnOnce(&mut Self, Dir) -> io::Result<T>,
+    ) -> Result<T, StorageError> {
+        act(self, dir).map_err(|e| StorageError { path: self.locate(dir), flaw: Flaw::Io(e) })
+    }
+
+    /// Removes a file for good, so that power loss cannot change the order of removals.
+    fn erase(&mut self, name: Name) -> Result<(), StorageError> {
+        self.on(name, |files| files.remove(name).and_then(|()| files.sync_dir(name.dir())))
+    }
+}
+
+impl<F: Files> FilesExt for F {}

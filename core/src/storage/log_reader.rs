@@ -1,0 +1,93 @@
+//! Reading transactions back, across log files.
+
+use super::files::FilesExt;
+use super::source::Source;
+use super::tail::{self, Tail};
+use super::{Files, Flaw, Name, StorageError};
+use crate::codec::log::{self, Record};
+use crate::{Txn, Zxid};
+
+/// One log file.
+pub(super) struct LogFile {
+    source: Source,
+    last: Option<Zxid>,
+}
+
+impl LogFile {
+    pub fn open(files: &mut impl Files, first: Zxid) -> Result<Self, StorageError> {
+        let mut source = Source::new(Name::Log(first));
+        // A file without its header has no records, and a tail that starts at byte 0.
+        if source.want(files, log::HEADER.len())?.starts_with(log::HEADER) {
+            source.consume(log::HEADER.len());
+        }
+        Ok(Self { source, last: None })
+    }
+
+    /// Where the records read so far end.
+    pub fn offset(&self) -> u64 {
+        self.source.offset()
+    }
+
+    /// The next transaction, up to the first that is not whole.
+    pub fn next(&mut self, files: &mut impl Files) -> Result<Option<Txn>, StorageError> {
+        if self.offset() == 0 {
+            return Ok(None);
+        }
+        let size = log::claimed_size(self.source.want(files, log::claimed_size(&[]))?);
+        let bytes = self.source.want(files, size.min(tail::MAX_BYTES))?;
+        let Some(record) = Record::parse(bytes).ok().filter(Record::is_intact) else {
+            return Ok(None);
+        };
+        let txn = record.to_txn();
+        self.source.consume(size);
+        self.last = Some(txn.zxid);
+        Ok(Some(txn))
+    }
+}
+
+/// How a log file ended.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ending {
+    pub name: Name,
+    pub is_empty: bool,
+    /// Where a torn tail begins.
+    pub torn_at: Option<u64>,
+}
+
+/// Consecutive log files, read as one. Damage is an error; a torn tail is passed over.
+pub(super) struct LogReader<'a> {
+    unopened: &'a [Zxid],
+    file: Option<LogFile>,
+    /// The file that the last transaction came from.
+    pub current: Name,
+    pub endings: Vec<Ending>,
+}
+
+impl<'a> LogReader<'a> {
+    /// `logs` must run through the newest.
+    pub fn new(logs: &'a [Zxid]) -> Self {
+        Self { unopened: logs, file: None, current: Name::Log(Zxid::ZERO), endings: Vec::new() }
+    }
+
+    pub fn next(&mut self, files: &mut impl Files) -> Result<Option<Txn>, StorageError> {
+        loop {
+            if let Some(file) = &mut self.file {
+                if let Some(txn) = file.next(files)? {
+                    return Ok(Some(txn));
+                }
+                let (name, offset) = (self.current, file.offset());
+                let is_newest = self.unopened.is_empty();
+                let torn_at = match tail::examine(files, name, offset, file.last, is_newest)? {
+                    Tail::Clean => None,
+                    Tail::Torn => Some(offset),
+                    Tail::Damaged => return Err(files.flaw(name, Flaw::DamagedLog(offset))),
+                };
+                self.endings.push(Ending { name, is_empty: file.last.is_none(), torn_at });
+                self.file = None;
+            }
+            let Some(&first) = self.unopened.split_off_first() else { return Ok(None) };
+            self.current = Name::Log(first);
+            self.file = Some(LogFile::open(files, first)?);
+        }
+    }
+}
