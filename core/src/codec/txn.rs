@@ -1,5 +1,7 @@
 //! Transactions, as they are proposed and logged: a header, a body and an optional digest.
 
+use std::borrow::Cow;
+
 use bytes::{BufMut, Bytes};
 
 use super::jute::{DecodeError, Put, Reader};
@@ -65,7 +67,8 @@ pub enum Body<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Create<'a> {
-    pub path: &'a str,
+    /// Owned where the leader has just added a sequence number.
+    pub path: Cow<'a, str>,
     pub data: Option<&'a [u8]>,
     pub acl: Acl,
     /// An ephemeral's owner is the header's session.
@@ -162,12 +165,12 @@ impl<'a> Body<'a> {
     }
 
     fn payload_len(&self) -> usize {
-        match self {
-            Self::Create(Create { path, data, .. }) | Self::SetData(SetData { path, data, .. }) => {
-                path.len() + data.map_or(0, <[u8]>::len)
-            }
-            _ => 0,
-        }
+        let (path, data) = match self {
+            Self::Create(create) => (&*create.path, create.data),
+            Self::SetData(set) => (set.path, set.data),
+            _ => return 0,
+        };
+        path.len() + data.map_or(0, <[u8]>::len)
     }
 
     fn read(op: i32, session: SessionId, r: &mut Reader<'a>) -> Result<Self, DecodeError> {
@@ -238,7 +241,7 @@ impl<'a> Body<'a> {
 
 impl<'a> Create<'a> {
     fn read(op: i32, session: SessionId, reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
-        let (path, data, acl) = (reader.str()?, reader.buffer()?, read_acl(reader)?);
+        let (path, data, acl) = (reader.str()?.into(), reader.buffer()?, read_acl(reader)?);
         let ephemeral = matches!(op, op::CREATE | op::CREATE2) && reader.bool()?;
         let parent_cversion = reader.i32()?;
         let lifetime = match op {
@@ -253,7 +256,7 @@ impl<'a> Create<'a> {
     }
 
     fn put(&self, out: &mut Vec<u8>) {
-        out.put_str(self.path);
+        out.put_str(&self.path);
         out.put_buffer(self.data);
         put_acl(out, &self.acl);
         match self.lifetime {
@@ -269,7 +272,7 @@ impl<'a> Create<'a> {
 }
 
 impl<'a> SetData<'a> {
-    pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
+    fn read(reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
         Ok(Self { path: reader.str()?, data: reader.buffer()?, version: reader.i32()? })
     }
 }

@@ -50,4 +50,10 @@ impl ServiceConfig {
             config_text: String::new(),
         }
     }
+
+    /// The session timeout that a client gets for the one that it asks for.
+    pub(super) fn grant_timeout(&self, asked_ms: i32) -> i32 {
+        let millis = |bound: Duration| bound.as_millis().try_into().unwrap_or(i32::MAX);
+        asked_ms.max(millis(self.min_session_timeout)).min(millis(self.max_session_timeout)).max(1)
+    }
 }

@@ -125,7 +125,7 @@ impl Database {
     }
 
     fn create(&mut self, header: &Header, create: &Create, observe: &mut impl FnMut(Change)) {
-        let path = create.path;
+        let path = &*create.path;
         let Some(parent) = path::parent(path).filter(|_| is_canonical(path)) else { return };
         let is_new = self.tree.get(path).is_none();
         let Some(parent) = self.tree.update(parent, |parent| {

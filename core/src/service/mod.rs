@@ -2,45 +2,53 @@
 //!
 //! The service knows nothing of ZAB. It asks for changes through [`Effect`]s, and
 //! hears of them again in [`Service::apply`].
-#![allow(dead_code, unused_variables, clippy::ptr_arg)]
+//!
+//! To follow a write: `order` queues and submits it, `leader` and `write` judge it against
+//! the `pending` tree, `database` applies it, and `order` answers it.
 
 mod acl;
 mod config;
+mod connect;
+mod connection;
 mod database;
+mod expiry;
+mod leader;
+mod order;
+mod password;
 pub mod path;
+mod pending;
+mod read;
+mod traffic;
 mod tree;
+mod watches;
+mod write;
 mod znode;
 
-pub use acl::{Acl, AclEntry, Identity, Perms};
-pub use config::ServiceConfig;
-pub use database::Database;
-pub use tree::Tree;
-pub use znode::{Lifetime, Stat, StoredStat, Znode};
-
+use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 
+pub use acl::{Acl, AclEntry, Identity, Perms};
+pub use config::ServiceConfig;
+pub use connection::{Connection, LastReply};
+use connection::{Connections, Stage};
+pub use database::Database;
+use database::{Change, ChangeKind};
+use leader::Leadership;
+use order::Cxids;
+pub use password::{Passwords, Secret};
+pub use traffic::{Summary, Traffic};
+pub use tree::Tree;
+pub use watches::WatchCounts;
+pub use znode::{Lifetime, Stat, StoredStat, Znode};
+
+use crate::codec::client::{EventKind, WatchEvent};
+use crate::codec::op;
+use crate::codec::txn::{Body, Record};
 use crate::{Epoch, LinkId, Now, ServerId, SessionId, Time, Txn, Zxid};
-
-/// Where session passwords come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passwords {
-    /// An HMAC under the ensemble's [`Secret`].
-    Secret,
-    /// Apache's formula, which anyone can work out from the session id.
-    Apache,
-}
-
-/// The key behind session passwords. Learners take their leader's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Secret(pub [u8; 32]);
-
-impl std::fmt::Debug for Secret {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Secret(..)")
-    }
-}
 
 /// What only the leader can serve: a write, or a `sync`.
 #[derive(Clone, Debug)]
@@ -49,12 +57,12 @@ pub struct Request {
     pub cxid: i32,
     pub op: i32,
     pub body: Bytes,
-    pub auth: std::sync::Arc<[Identity]>,
+    pub auth: Arc<[Identity]>,
 }
 
 impl Request {
     pub fn is_sync(&self) -> bool {
-        self.op == 9
+        self.op == op::SYNC
     }
 }
 
@@ -74,6 +82,12 @@ pub struct Term {
 pub struct Touch {
     pub session: SessionId,
     pub timeout_ms: i32,
+}
+
+impl Touch {
+    fn timeout(self) -> Duration {
+        Duration::from_millis(self.timeout_ms.try_into().unwrap_or(0))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -97,12 +111,40 @@ pub enum Effect {
 /// One server's clients and its copy of the [`Database`].
 #[derive(Clone, Debug)]
 pub struct Service {
+    config: ServiceConfig,
     database: Database,
+    /// `None` while not serving.
+    term: Option<Term>,
+    /// What replies report.
+    zxid: Zxid,
+    leadership: Option<Leadership>,
+    connections: Connections,
+    /// A learner's sessions that were heard from since the last PING, and their timeouts.
+    touched: BTreeMap<SessionId, i32>,
+    /// Who awaits the leader's answers, oldest first.
+    syncing: VecDeque<LinkId>,
+    revalidating: VecDeque<(SessionId, LinkId)>,
+    last_session: i64,
+    cxids: Cxids,
+    digest_mismatches: u64,
 }
 
 impl Service {
     pub fn new(config: ServiceConfig, database: Database) -> Self {
-        Self { database }
+        Self {
+            cxids: Cxids::new(config.id),
+            config,
+            database,
+            term: None,
+            zxid: Zxid::ZERO,
+            leadership: None,
+            connections: Connections::default(),
+            touched: BTreeMap::new(),
+            syncing: VecDeque::new(),
+            revalidating: VecDeque::new(),
+            last_session: 0,
+            digest_mismatches: 0,
+        }
     }
 
     pub fn database(&self) -> &Database {
@@ -114,58 +156,148 @@ impl Service {
         self.database = database;
     }
 
-    pub fn start_serving(&mut self, now: Now, term: Term) {}
+    pub fn start_serving(&mut self, now: Now, term: Term) {
+        if !self.config.config_text.is_empty() {
+            self.database.set_config(&self.config.config_text, now.wall_ms);
+        }
+        (self.term, self.zxid) = (Some(term), term.zxid);
+        self.leadership =
+            term.leads.then(|| Leadership::new(now.time, &self.database, &self.config));
+    }
 
     /// Closes every client connection, and forgets all that was pending.
-    pub fn stop_serving(&mut self, out: &mut Vec<Effect>) {}
+    pub fn stop_serving(&mut self, out: &mut Vec<Effect>) {
+        while let Some(&link) = self.connections.by_link.keys().next() {
+            self.connections.close(link, out);
+        }
+        (self.term, self.leadership) = (None, None);
+        self.touched.clear();
+        self.syncing.clear();
+        self.revalidating.clear();
+    }
 
     pub fn client_accepted(&mut self, now: Now, link: LinkId, from: IpAddr, out: &mut Vec<Effect>) {
+        match self.term {
+            Some(_) => self.connections.accept(now.time, link, from),
+            None => out.push(Effect::Close(link)),
+        }
     }
 
-    pub fn client_frame(&mut self, now: Now, link: LinkId, frame: Bytes, out: &mut Vec<Effect>) {}
+    pub fn client_frame(&mut self, now: Now, link: LinkId, frame: Bytes, out: &mut Vec<Effect>) {
+        let Some(connection) = self.connections.by_link.get_mut(&link) else { return };
+        connection.heard = now.time;
+        connection.traffic.received += 1;
+        self.connections.traffic.received += 1;
+        match &mut connection.stage {
+            Stage::New => self.connect(now, link, &frame, out),
+            Stage::Opening { held, .. } => held.push(frame),
+            Stage::Open => {
+                let touch = connection.session;
+                match &mut self.leadership {
+                    Some(leadership) => _ = leadership.expiry.touch(now.time, touch),
+                    None => _ = self.touched.insert(touch.session, touch.timeout_ms),
+                }
+                self.request(now, link, frame, out);
+            }
+            Stage::Ending => {}
+        }
+    }
 
-    /// Links that are not its own are ignored.
-    pub fn client_closed(&mut self, link: LinkId) {}
+    /// Links that are not its own are ignored. The session lives on.
+    pub fn client_closed(&mut self, link: LinkId) {
+        self.connections.forget(link);
+    }
 
-    /// Applies the next transaction, whether serving or not.
+    /// Applies the next transaction, whether serving or not. Watch events leave before any
+    /// reply that could show the change.
     pub fn apply(&mut self, now: Now, txn: &Txn, out: &mut Vec<Effect>) {
-        self.database.apply(txn);
-    }
-
-    /// The oldest submitted `sync` is done.
-    pub fn synced(&mut self, now: Now, out: &mut Vec<Effect>) {}
-
-    pub fn revalidated(
-        &mut self,
-        now: Now,
-        session: SessionId,
-        valid: bool,
-        out: &mut Vec<Effect>,
-    ) {
+        let Record { header, body, digest } = Record::of(txn);
+        let link = self.connections.link_of(header.session);
+        let (mut stats, mut needs_sweeps) = (Vec::new(), false);
+        self.database.apply_body(&header, &body, &mut |change| {
+            if link.is_some() && !matches!(change.kind, ChangeKind::Deleted { .. }) {
+                stats.push(change.node.stat());
+            }
+            needs_sweeps |=
+                matches!(change.node.lifetime(), Lifetime::Container | Lifetime::Ttl(_));
+            announce(change, &mut self.connections, out);
+        });
+        self.zxid = txn.zxid;
+        // Before serving, the tree may still hold a fuzzy snapshot's future.
+        let differs = digest.is_some_and(|digest| digest != self.database.digest());
+        self.digest_mismatches += u64::from(differs && self.term.is_some());
+        if let Some(leadership) = &mut self.leadership {
+            leadership.pending.retire(txn.zxid);
+            if needs_sweeps {
+                leadership.plan_sweep(now.time, &self.config);
+            }
+        }
+        let Some(link) = link else { return };
+        match body {
+            Body::CreateSession { .. } if !self.connections.by_link[&link].resumed => {
+                self.finish_connect(now, link, true, out);
+            }
+            Body::CreateSession { .. } => {}
+            _ => self.answer_write(now, link, (&header, &body), &stats, out),
+        }
+        if let Body::CloseSession { .. } = body {
+            self.finish_connect(now, link, false, out);
+            self.connections.close(link, out);
+        }
     }
 
     /// A learner's sessions that were heard from since the last call.
     pub fn take_touches(&mut self) -> Vec<Touch> {
-        Vec::new()
+        let touched = std::mem::take(&mut self.touched).into_iter();
+        touched.map(|(session, timeout_ms)| Touch { session, timeout_ms }).collect()
     }
 
     /// Leader only: turns a write from a client of `origin` into transaction `zxid`.
     /// A write that is refused becomes an error transaction.
     pub fn prepare(&mut self, now: Now, origin: ServerId, request: &Request, zxid: Zxid) -> Txn {
-        Txn { zxid, bytes: request.body.clone() }
+        let leadership = self.leadership.as_mut().expect("only a serving leader prepares");
+        leadership.prepare(now, (origin, request), zxid, &self.database, &self.config)
     }
 
     /// Leader only: these sessions are alive.
-    pub fn touch(&mut self, now: Now, touches: &[Touch]) {}
+    pub fn touch(&mut self, now: Now, touches: &[Touch]) {
+        let Some(leadership) = &mut self.leadership else { return };
+        for &touch in touches {
+            leadership.expiry.touch(now.time, touch);
+        }
+    }
 
     /// Leader only: if the session lives, `origin` becomes its owner.
     pub fn revalidate(&mut self, now: Now, origin: ServerId, touch: Touch) -> bool {
-        false
+        let Some(leadership) = &mut self.leadership else { return false };
+        leadership.expiry.move_to(touch.session, origin);
+        leadership.expiry.touch(now.time, touch)
     }
 
+    /// `None` while there is no session, connection, container or TTL node.
     pub fn deadline(&self) -> Option<Time> {
-        None
+        let leader = self.leadership.as_ref().and_then(Leadership::deadline);
+        leader.into_iter().chain(self.connections.deadline()).min()
     }
 
-    pub fn timeout(&mut self, now: Now, out: &mut Vec<Effect>) {}
+    pub fn timeout(&mut self, now: Now, out: &mut Vec<Effect>) {
+        self.connections.close_silent(now.time, out);
+        if let Some(leadership) = &mut self.leadership {
+            leadership.timeout(now, &self.database, &self.config, out);
+        }
+    }
+}
+
+/// Fires the watches on a changed node, and on its parent.
+fn announce(change: Change, connections: &mut Connections, out: &mut Vec<Effect>) {
+    let (kind, parent_acl) = match change.kind {
+        ChangeKind::Created { parent_acl } => (EventKind::NodeCreated, Some(parent_acl)),
+        ChangeKind::Deleted { parent_acl } => (EventKind::NodeDeleted, Some(parent_acl)),
+        ChangeKind::DataSet => (EventKind::NodeDataChanged, None),
+        ChangeKind::AclSet => return,
+    };
+    connections.notify(WatchEvent { kind, path: change.path }, change.node.acl(), out);
+    if let (Some(acl), Some(path)) = (parent_acl, path::parent(change.path)) {
+        connections.notify(WatchEvent { kind: EventKind::NodeChildrenChanged, path }, acl, out);
+    }
 }

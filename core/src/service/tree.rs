@@ -139,7 +139,7 @@ impl Tree {
         node.meta.acl = self.share_acl(&node.meta.acl);
         self.digest = self.digest.wrapping_add(node.meta.digest(&path));
         self.size += (path.len() + node.data_len()) as u64;
-        self.ephemerals += u64::from(matches!(node.lifetime(), Lifetime::Ephemeral(_)));
+        self.ephemerals += u64::from(node.lifetime().session().is_some());
         if node.lifetime() != Lifetime::Persistent {
             self.owned.insert((node.meta.stat.owner, path.clone()));
         }
@@ -152,7 +152,7 @@ impl Tree {
         self.release_acl(node.acl());
         self.digest = self.digest.wrapping_sub(node.meta.digest(&path));
         self.size -= (path.len() + node.data_len()) as u64;
-        self.ephemerals -= u64::from(matches!(node.lifetime(), Lifetime::Ephemeral(_)));
+        self.ephemerals -= u64::from(node.lifetime().session().is_some());
         self.owned.remove(&(node.meta.stat.owner, path));
         Some(node)
     }

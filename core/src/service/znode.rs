@@ -28,6 +28,11 @@ impl Lifetime {
         (1..=Self::MAX_TTL_MS).contains(&ms).then_some(Self::Ttl(ms))
     }
 
+    /// The owner of an ephemeral.
+    pub fn session(self) -> Option<SessionId> {
+        if let Self::Ephemeral(session) = self { Some(session) } else { None }
+    }
+
     fn from_owner(owner: i64) -> Self {
         match owner {
             0 => Self::Persistent,
@@ -118,10 +123,7 @@ impl Znode {
             // Creates plus deletes, and every child that is not there was deleted.
             cversion: stat.cversion.wrapping_mul(2).wrapping_sub(children),
             aversion: stat.aversion,
-            ephemeral_owner: match self.lifetime() {
-                Lifetime::Ephemeral(session) => session,
-                _ => SessionId(0),
-            },
+            ephemeral_owner: self.lifetime().session().unwrap_or_default(),
             data_length: self.data_len() as i32,
             num_children: children,
             pzxid: stat.pzxid,
@@ -155,7 +157,7 @@ impl Meta {
             owner: create.lifetime.owner(),
             ..StoredStat::default()
         };
-        let content_crc = content_crc(create.path, create.data);
+        let content_crc = content_crc(&create.path, create.data);
         Self { stat, acl: create.acl.clone(), children: 0, content_crc }
     }
 

@@ -1,0 +1,215 @@
+//! Keeps each client's order: replies leave as their requests came.
+//!
+//! A write goes to the leader at once, so writes are pipelined. A read waits for the
+//! client's earlier writes, and is answered before its later ones are applied.
+
+use bytes::Bytes;
+
+use super::connection::{Awaits, Stage, Turn};
+use super::read::View;
+use super::{Effect, Request, Service, Stat};
+use crate::codec::client::{Op, Reply};
+use crate::codec::op::{self, Code};
+use crate::codec::txn::{Body, Header};
+use crate::{LinkId, Now};
+
+/// The xid and the operation's number.
+const REQUEST_HEADER_LEN: usize = 8;
+
+impl Service {
+    pub(super) fn request(&mut self, now: Now, link: LinkId, frame: Bytes, out: &mut Vec<Effect>) {
+        let Some(connection) = self.connections.by_link.get_mut(&link) else { return };
+        let Stage::Open = connection.stage else { return };
+        let Ok((xid, op, request)) = Op::decode(&frame) else {
+            return self.connections.close(link, out);
+        };
+        let super_digest = self.config.super_digest.as_deref();
+        let awaits = match request {
+            Op::Create(_)
+            | Op::Delete { .. }
+            | Op::SetData { .. }
+            | Op::SetAcl { .. }
+            | Op::Multi(_)
+            | Op::CloseSession => {
+                Awaits::Txn(if connection.resumed { self.cxids.next(now) } else { xid })
+            }
+            Op::Sync { .. } => Awaits::Sync(frame.clone()),
+            Op::Auth { scheme, credential }
+                if !connection.authenticate(scheme, credential, super_digest) =>
+            {
+                Awaits::Refusal(Code::AUTH_FAILED)
+            }
+            Op::Other { op: op::SASL, .. } => Awaits::Refusal(Code::AUTH_FAILED),
+            Op::Check { .. } | Op::Other { .. } if op != op::RECONFIG => {
+                Awaits::Refusal(Code::UNIMPLEMENTED)
+            }
+            _ if connection.turns.is_empty() => {
+                let turn =
+                    Turn { xid, op, arrived: now.time, awaits: Awaits::Earlier(Bytes::new()) };
+                return self.answer_locally(now, link, &turn, &request, out);
+            }
+            _ => Awaits::Earlier(frame.clone()),
+        };
+        if let Awaits::Txn(_) | Awaits::Sync(_) = awaits {
+            let cxid = if let Awaits::Txn(cxid) = awaits { cxid } else { xid };
+            let (session, auth) = (connection.session.session, connection.identities.clone());
+            let body = frame.slice(REQUEST_HEADER_LEN..);
+            out.push(Effect::Submit(Request { session, cxid, op, body, auth }));
+        }
+        if op == op::SYNC {
+            self.syncing.push_back(link);
+        } else if op == op::CLOSE_SESSION || matches!(awaits, Awaits::Refusal(_)) {
+            connection.stage = Stage::Ending;
+        }
+        connection.turns.push_back(Turn { xid, op, arrived: now.time, awaits });
+        self.answer_ready(now, link, out);
+    }
+
+    /// The oldest submitted `sync` is done.
+    pub fn synced(&mut self, now: Now, out: &mut Vec<Effect>) {
+        let Some(link) = self.syncing.pop_front() else { return };
+        let Some(connection) = self.connections.by_link.get_mut(&link) else { return };
+        for turn in &mut connection.turns {
+            if let Awaits::Sync(frame) = &turn.awaits {
+                turn.awaits = Awaits::Earlier(frame.clone());
+                break;
+            }
+        }
+        self.answer_ready(now, link, out);
+    }
+
+    /// Answers the request behind a transaction of this link's session, if the link sent it.
+    /// `stats` has one for each node that was created or set.
+    pub(super) fn answer_write(
+        &mut self,
+        now: Now,
+        link: LinkId,
+        (header, body): (&Header, &Body),
+        stats: &[Stat],
+        out: &mut Vec<Effect>,
+    ) {
+        let Some(connection) = self.connections.by_link.get_mut(&link) else { return };
+        let is_its = |turn: &Turn| matches!(turn.awaits, Awaits::Txn(cxid) if cxid == header.cxid);
+        let Some(index) = connection.turns.iter().position(is_its) else { return };
+        let is_close = matches!(body, Body::CloseSession { .. });
+        let Some(turn) = connection
+            .turns
+            .pop_front()
+            .filter(|turn| index == 0 && is_close == (turn.op == op::CLOSE_SESSION))
+        else {
+            // To answer would break the order. The client is left not knowing, which is safe.
+            return self.connections.close(link, out);
+        };
+        if body.error() == Some(Code::SESSION_MOVED) {
+            return self.connections.close(link, out);
+        }
+        let result = outcome(body, turn.op != op::CREATE, &mut stats.iter().copied());
+        let frame = Reply::encode(turn.xid, self.zxid, &result);
+        self.connections.reply(link, &turn, (now.time, self.zxid), frame, out);
+        self.answer_ready(now, link, out);
+    }
+
+    /// Answers from the front of the queue until a request has to wait for the leader.
+    fn answer_ready(&mut self, now: Now, link: LinkId, out: &mut Vec<Effect>) {
+        while let Some(connection) = self.connections.by_link.get_mut(&link)
+            && let Some(Awaits::Earlier(_) | Awaits::Refusal(_)) =
+                connection.turns.front().map(|turn| &turn.awaits)
+            && let Some(turn) = connection.turns.pop_front()
+        {
+            if let Awaits::Earlier(frame) = &turn.awaits {
+                let (.., request) = Op::decode(frame).expect("it was decoded when it came");
+                self.answer_locally(now, link, &turn, &request, out);
+            } else if let Awaits::Refusal(code) = turn.awaits {
+                let frame = Reply::encode(turn.xid, self.zxid, &Err(code));
+                self.connections.reply(link, &turn, (now.time, self.zxid), frame, out);
+                self.connections.close(link, out);
+            }
+        }
+    }
+
+    fn answer_locally(
+        &mut self,
+        now: Now,
+        link: LinkId,
+        turn: &Turn,
+        request: &Op,
+        out: &mut Vec<Effect>,
+    ) {
+        let (connections, tree) = (&mut self.connections, self.database.tree());
+        let connection = &connections.by_link[&link];
+        let mut view = View {
+            tree,
+            watches: &mut connections.watches,
+            link,
+            session: connection.session.session,
+            client: &connection.identities,
+            max_frame: self.config.max_frame,
+            missed: Vec::new(),
+        };
+        let frame = Reply::encode(turn.xid, self.zxid, &view.answer(request));
+        for event in view.missed {
+            connections.send(link, event.encode(), false, out);
+        }
+        if connections.watches.is_over_limit(link, tree) {
+            return connections.close(link, out);
+        }
+        connections.reply(link, turn, (now.time, self.zxid), frame, out);
+    }
+}
+
+/// The reply that a transaction amounts to.
+fn outcome<'a>(
+    body: &'a Body,
+    create_with_stat: bool,
+    stats: &mut impl Iterator<Item = Stat>,
+) -> Result<Reply<'a>, Code> {
+    let mut stat = || stats.next().ok_or(Code::RUNTIME_INCONSISTENCY);
+    Ok(match body {
+        Body::Error(code) => return Err(*code),
+        Body::Create(create) => {
+            Reply::Path(&create.path, Some(stat()?).filter(|_| create_with_stat))
+        }
+        Body::SetData(_) | Body::SetAcl { .. } => Reply::Stat(stat()?),
+        Body::Multi(parts) if body.error().is_some() => {
+            Reply::Multi(parts.iter().map(|part| Err(part.error().unwrap_or(Code::OK))).collect())
+        }
+        Body::Multi(parts) => {
+            let results = parts.iter().map(|part| {
+                let op = match part.op() {
+                    op::CREATE_CONTAINER | op::CREATE_TTL => op::CREATE2,
+                    op => op,
+                };
+                Ok((op, outcome(part, op == op::CREATE2, stats)?))
+            });
+            Reply::Multi(results.collect())
+        }
+        _ => Reply::Empty,
+    })
+}
+
+/// Numbers the writes of resumed sessions.
+///
+/// A transaction names its request by session and cxid alone, and Apache passes on the
+/// client's xid as that. But some clients count from 1 again on each connection, so a write
+/// still in flight from the last one, through any server, could pass for a new one.
+/// These numbers are negative, unlike a client's, and hold the server's id.
+#[derive(Clone, Debug)]
+pub(super) struct Cxids {
+    server: i32,
+    last: Option<u32>,
+}
+
+impl Cxids {
+    const COUNTER_BITS: u32 = 23;
+
+    pub fn new(server: crate::ServerId) -> Self {
+        Self { server: (server.0 & 0xff) as i32, last: None }
+    }
+
+    fn next(&mut self, now: Now) -> i32 {
+        // Scatter the starting points, as this server's last run may have writes in flight.
+        let last = self.last.unwrap_or((now.wall_ms as u32).wrapping_mul(0x9E37_79B9));
+        let counter = *self.last.insert(last.wrapping_add(1)) % (1 << Self::COUNTER_BITS);
+        i32::MIN | self.server << Self::COUNTER_BITS | counter as i32
+    }
+}
