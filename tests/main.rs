@@ -3,3 +3,10 @@
 //! They are one target, so that they link once.
 
 mod cli;
+mod election;
+mod harness;
+
+/// The `zabscope` under test.
+fn binary() -> &'static std::path::Path {
+    env!("CARGO_BIN_EXE_zabscope").as_ref()
+}

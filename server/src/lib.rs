@@ -2,5 +2,12 @@
 
 pub mod app;
 pub mod cli;
+pub mod client;
 pub mod config;
+pub mod daemon;
+pub mod demo;
+pub mod inspector;
+mod lifetime;
+mod logging;
+pub mod net;
 pub mod storage;

@@ -135,3 +135,12 @@ pub trait Put: BufMut + Sized {
 }
 
 impl<B: BufMut> Put for B {}
+
+/// A buffer whose length is known only once `contents` has written it.
+pub fn put_sized(out: &mut Vec<u8>, contents: impl FnOnce(&mut Vec<u8>)) {
+    out.put_i32(0);
+    let start = out.len();
+    contents(out);
+    let len = out.len() - start;
+    (&mut out[start - 4..start]).put_count(len);
+}

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is a module with its `Args` and a `run`.
 
 mod check;
+mod demo;
 mod export;
 mod server;
 
@@ -13,11 +14,13 @@ use clap::{Parser, Subcommand};
 #[command(version, about)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run real servers on this machine, and open the app (the default)
+    Demo(demo::Args),
     /// Run one server from Apache's zoo.cfg
     Server(server::Args),
     /// Explain a zoo.cfg without starting anything
@@ -29,7 +32,9 @@ enum Command {
 /// Exits 0 on success, 1 on an error and 2 on a wrong command line, unless the
 /// subcommand returns a code of its own.
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let demo = || Command::Demo(demo::Args::parse_from(["zabscope"]));
+    let result = match Cli::parse().command.unwrap_or_else(demo) {
+        Command::Demo(args) => demo::run(args),
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
         Command::Export(args) => export::run(args),
@@ -42,6 +47,13 @@ pub fn main() -> ExitCode {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// The address is printed as well, so a machine without a browser loses nothing.
+fn open_browser(url: &str, no_open: bool) {
+    if !no_open {
+        let _ = open::that_detached(url);
+    }
 }
 
 /// Runs a subcommand's asynchronous part on this thread.

@@ -3,12 +3,43 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
+use zabscope_core::ServerId;
+
+use crate::config::{Member, ServerConfig};
+use crate::{daemon, lifetime, logging};
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The server's zoo.cfg
     config: PathBuf,
+    /// For the demo: dial this member here, at a proxy
+    #[arg(long, hide = true, value_name = "ID=HOST:QUORUM:ELECTION", value_parser = detour)]
+    via: Vec<(ServerId, Member)>,
+    /// For the demo: stop when the parent does, which closes standard input
+    #[arg(long, hide = true)]
+    stop_with_parent: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    super::block_on(async { anyhow::bail!("cannot run {} yet", args.config.display()) })
+    let config = ServerConfig::load(&args.config)?;
+    logging::init();
+    lifetime::exit_on_panic();
+    super::block_on(async {
+        let signal = lifetime::stop_signal()?;
+        let orphaned = args.stop_with_parent.then(lifetime::parent_gone).transpose()?;
+        let stop = async {
+            match orphaned {
+                None => signal.await,
+                Some(orphaned) => tokio::select! { why = signal => why, why = orphaned => why },
+            }
+        };
+        daemon::run(config, args.via.into_iter().collect(), stop).await
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn detour(text: &str) -> anyhow::Result<(ServerId, Member)> {
+    let (id, member) = text.split_once('=').context("there is no =")?;
+    Ok((ServerId(id.parse()?), member.parse()?))
 }

@@ -3,7 +3,7 @@
 use bytes::BufMut;
 
 use super::{MARK, PROTOCOL_VERSION, SIGNATURE, kind};
-use crate::codec::jute::Put;
+use crate::codec::jute::{Put, put_sized};
 use crate::codec::records::put_identity;
 use crate::codec::snapshot;
 use crate::service::{Identity, Touch};
@@ -116,11 +116,7 @@ fn with_data(
 ) {
     out.put_i32(kind);
     out.put_i64(zxid.0);
-    out.put_i32(0);
-    let start = out.len();
-    data(out);
-    let len = out.len() - start;
-    (&mut out[start - 4..start]).put_count(len);
+    put_sized(out, data);
     put_identities(identities, out);
 }
 

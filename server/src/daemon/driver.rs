@@ -1,0 +1,268 @@
+//! The one task that owns the node. It moves bytes and time, and never waits for a send.
+//!
+//! A turn takes what is ready, in bounded amounts: the disk, then peers, timers and clients.
+//! Only then does it write, so a turn costs one system call for each link and one fsync.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use tokio::sync::{Notify, mpsc};
+use tokio::time::{Instant, sleep_until};
+use zabscope_core::{Input, LinkId, Node, Now, Outbox, Output, Port, Time};
+
+use super::disk::Disk;
+use super::handle::{Event, Handle};
+use super::tap::Tap;
+use super::uncommitted::Uncommitted;
+use crate::net::{Clients, Peers, Roster};
+
+/// Events that may wait for the driver. When it is full, their senders wait.
+pub const MAX_EVENTS: usize = 256;
+/// Client requests in one turn: about a millisecond's work, after which peers are heard again.
+const REQUESTS_PER_TURN: usize = 1024;
+/// Of those, from one client, so that one that floods cannot keep the others waiting.
+const REQUESTS_PER_CLIENT: usize = 256;
+/// Stands for "no deadline".
+const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+
+pub struct Driver {
+    pub node: Node,
+    pub clients: Clients,
+    /// When the present turn began.
+    pub now: Now,
+    /// How many there have been, and their total time.
+    pub fsyncs: (u64, Duration),
+    peers: Peers,
+    disk: Disk,
+    uncommitted: Uncommitted,
+    tap: Tap,
+    out: Outbox,
+    handle: Handle,
+    /// Rung by a socket that has become ready.
+    bell: Arc<Notify>,
+    origin: Instant,
+    accepted: u64,
+}
+
+impl Driver {
+    pub(super) fn new(
+        node: Node,
+        roster: Roster,
+        max_frame: usize,
+        disk: Disk,
+        tap: Tap,
+        handle: Handle,
+    ) -> Self {
+        let bell = Arc::new(Notify::new());
+        Self {
+            node,
+            clients: Clients::new(max_frame, bell.clone()),
+            now: Now::default(),
+            fsyncs: Default::default(),
+            peers: Peers::new(roster, max_frame, bell.clone()),
+            disk,
+            uncommitted: Uncommitted::default(),
+            tap,
+            out: Outbox::default(),
+            handle,
+            bell,
+            origin: Instant::now(),
+            accepted: 0,
+        }
+    }
+
+    /// Runs until [`Event::Stop`], and returns its verdict.
+    pub(super) async fn run(mut self, mut events: mpsc::Receiver<Event>) -> anyhow::Result<()> {
+        let mut alarm = Box::pin(sleep_until(self.origin));
+        let mut batch = Vec::new();
+        self.read_clock();
+        self.feed(Input::Start);
+        loop {
+            self.read_clock();
+            self.out.detail = self.tap.detail(&self.node, self.now);
+            for event in batch.drain(..) {
+                if let Some(verdict) = self.on_event(event) {
+                    events.close();
+                    self.disk.stop();
+                    // Freeing a large tree node by node would only delay the exit.
+                    std::mem::forget(self.node);
+                    return verdict;
+                }
+            }
+            self.serve_peers();
+            self.serve_timers();
+            self.serve_clients();
+            self.flush();
+
+            // Most messages push the deadline back. Waking early costs less than moving it.
+            let deadline = self.deadline();
+            if alarm.is_elapsed() || deadline < alarm.deadline() {
+                alarm.as_mut().reset(deadline);
+            }
+            if self.peers.ready() + self.clients.ready(self.is_backlogged()) > 0 {
+                self.bell.notify_one();
+                // Lets the runtime see which other sockets have become ready meanwhile.
+                tokio::task::yield_now().await;
+            }
+            tokio::select! {
+                biased;
+                _ = events.recv_many(&mut batch, MAX_EVENTS) => {}
+                () = self.bell.notified() => {}
+                () = &mut alarm => {}
+            }
+        }
+    }
+
+    fn read_clock(&mut self) {
+        let time = Time::default() + self.origin.elapsed();
+        self.now = Now { time, wall_ms: wall_ms() };
+    }
+
+    fn deadline(&self) -> Instant {
+        let node = self.node.deadline().map(|(at, _)| at);
+        let latest = self.now.time + LONGEST_SLEEP;
+        let at = node.into_iter().chain(self.tap.deadline()).fold(latest, Time::min);
+        self.origin + (at - Time::default())
+    }
+
+    /// Returns the verdict if the event ends the server.
+    fn on_event(&mut self, event: Event) -> Option<anyhow::Result<()>> {
+        match event {
+            Event::Input(input) => self.feed(input),
+            Event::Durable { seq, took } => {
+                self.disk.finished(seq);
+                self.fsyncs = (self.fsyncs.0 + 1, self.fsyncs.1 + took);
+                self.feed(Input::Durable(seq));
+            }
+            Event::Dialled(link, result) => {
+                if let Some(name) = self.peers.dialled(link, result) {
+                    self.tap.name_connection(link, name);
+                    self.feed(Input::Connected(link));
+                }
+            }
+            Event::Peer { stream, from, port } => {
+                let link = self.next_link();
+                if let Some(name) = self.peers.accepted(link, stream, from, port) {
+                    self.feed(Input::Accepted { link, port, from });
+                    self.tap.name_connection(link, name);
+                }
+            }
+            Event::Client(client) => {
+                let (link, from) = (self.next_link(), client.address.ip());
+                self.clients.add(link, client);
+                self.feed(Input::Accepted { link, port: Port::Client, from });
+            }
+            Event::ViewerJoined => self.tap.publish_status(&self.node, self.now),
+            Event::Ask(question) => question(self),
+            Event::Stop(verdict) => return Some(verdict),
+        }
+        None
+    }
+
+    fn next_link(&mut self) -> LinkId {
+        self.accepted += 1;
+        LinkId::accepted(self.accepted)
+    }
+
+    fn serve_peers(&mut self) {
+        if !self.disk.is_behind() {
+            self.peers.resume();
+        }
+        for _ in 0..self.peers.ready() {
+            let Some(link) = self.peers.read_next(self.disk.is_behind()) else { continue };
+            while let Some(message) = self.peers.next_message(link) {
+                self.feed(Input::Message(link, message));
+            }
+            self.pass_on_news();
+        }
+    }
+
+    fn serve_timers(&mut self) {
+        while self.node.deadline().is_some_and(|(at, _)| at <= self.now.time) {
+            self.feed(Input::Timeout);
+        }
+    }
+
+    /// Whether more writes would only lengthen a queue.
+    fn is_backlogged(&self) -> bool {
+        self.disk.is_behind() || self.uncommitted.is_full() || self.peers.leader_is_behind()
+    }
+
+    fn serve_clients(&mut self) {
+        self.uncommitted.forget_through(self.node.history().applied());
+        let backlogged = self.is_backlogged();
+        let mut served = 0;
+        for _ in 0..self.clients.ready(backlogged) {
+            let Some(mut turn) = self.clients.next_turn(backlogged) else { break };
+            let last = served + REQUESTS_PER_CLIENT;
+            while let Some(frame) = self.clients.next_frame(&mut turn, self.now.time, backlogged) {
+                self.feed(Input::Frame(turn.link, frame));
+                served += 1;
+                if served == last {
+                    self.clients.postpone(turn);
+                    break;
+                }
+            }
+            if served >= REQUESTS_PER_TURN {
+                break;
+            }
+        }
+    }
+
+    /// Peers go first: their way to a commit is the longer one.
+    fn flush(&mut self) {
+        self.pass_on_news();
+        self.peers.flush();
+        self.disk.flush();
+        self.clients.flush();
+        if self.pass_on_news() {
+            // What the node made of it goes out in the next turn.
+            self.bell.notify_one();
+        }
+    }
+
+    /// Tells the node what became of its links. Returns whether there was anything to tell.
+    fn pass_on_news(&mut self) -> bool {
+        let mut any = false;
+        while let Some(input) =
+            self.peers.take_news().or_else(|| self.clients.take_lost().map(Input::Closed))
+        {
+            self.feed(input);
+            any = true;
+        }
+        any
+    }
+
+    /// Has the node handle one input, and queues what comes of it.
+    fn feed(&mut self, input: Input) {
+        self.tap.handle(&mut self.node, self.now, input, &mut self.out);
+        for output in self.out.outputs.drain(..) {
+            match output {
+                Output::Dial { link, peer, port } => {
+                    let handle = self.handle.clone();
+                    let report =
+                        async move |result| handle.send(Event::Dialled(link, result)).await;
+                    self.peers.dial(link, peer, port, report);
+                }
+                Output::Close(link) => {
+                    self.peers.close(link);
+                    self.clients.close(link);
+                }
+                Output::Send(link, message) => self.peers.send(link, message),
+                Output::Frame { link, frame, answers } => {
+                    self.clients.send(link, &frame, answers, self.now.time);
+                }
+                Output::Disk(seq, op) => {
+                    self.uncommitted.note(&op);
+                    self.disk.queue(seq, op);
+                }
+                Output::ReadLog(link, query) => self.disk.read_log(link, query),
+            }
+        }
+    }
+}
+
+/// Milliseconds since 1970.
+pub fn wall_ms() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+}

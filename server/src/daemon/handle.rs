@@ -1,0 +1,67 @@
+//! How other tasks and threads reach the driver.
+
+use std::io;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use tokio::net::TcpStream;
+use tokio::sync::{mpsc, oneshot};
+use zabscope_core::{DiskSeq, Input, LinkId, Port};
+
+use super::driver::{Driver, MAX_EVENTS};
+use crate::net::NewClient;
+
+pub(super) enum Event {
+    /// From the disk.
+    Input(Input),
+    /// `took` is the time of the fsync.
+    Durable {
+        seq: DiskSeq,
+        took: Duration,
+    },
+    Dialled(LinkId, io::Result<TcpStream>),
+    Peer {
+        stream: TcpStream,
+        from: IpAddr,
+        port: Port,
+    },
+    Client(NewClient),
+    ViewerJoined,
+    Ask(Box<dyn FnOnce(&mut Driver) + Send>),
+    Stop(anyhow::Result<()>),
+}
+
+/// What is sent after the driver has stopped is dropped, as the process is ending.
+#[derive(Clone)]
+pub struct Handle(mpsc::Sender<Event>);
+
+impl Handle {
+    pub(super) fn new() -> (Self, mpsc::Receiver<Event>) {
+        let (sender, receiver) = mpsc::channel(MAX_EVENTS);
+        (Self(sender), receiver)
+    }
+
+    /// Runs `question` between two turns of the driver, so it must be quick.
+    pub async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Driver) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        self.send(Event::Ask(Box::new(|driver| drop(reply.send(question(driver)))))).await;
+        answer.await.ok()
+    }
+
+    pub(super) async fn send(&self, event: Event) {
+        let _ = self.0.send(event).await;
+    }
+
+    pub(super) fn send_from_thread(&self, event: Event) {
+        let _ = self.0.blocking_send(event);
+    }
+
+    /// After a failed write or fsync nothing is known of the disk, so the server stops.
+    pub(super) fn fail(&self, error: anyhow::Error) {
+        let error = error.context("storage failed, so the server stops");
+        self.send_from_thread(Event::Stop(Err(error)));
+    }
+}

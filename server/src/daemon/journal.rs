@@ -1,0 +1,38 @@
+//! Which decisions reach the log: changes of state, and what an operator must act on.
+
+use zabscope_core::Decision::{self, *};
+use zabscope_core::decision::{Dropped, EpochAck, Ignored};
+use zabscope_trace::transcript;
+
+use crate::logging::complain;
+
+pub fn log(decision: &Decision) {
+    let line = || transcript::decision(decision);
+    match decision {
+        // A peer can bring these about as often as it likes.
+        NoCallBack { .. }
+        | PasswordsDiffer { .. }
+        | VoteIgnored { why: Ignored::NamesNonVoter(_), .. }
+        | LearnerDropped {
+            why: Dropped::NotAMember | Dropped::NotLeading | Dropped::Replaced,
+            ..
+        } => {
+            complain(line());
+        }
+        Abdicated { .. }
+        | LeaderAbandoned { .. }
+        | LearnerDropped { .. }
+        | EpochAckWeighed { outcome: EpochAck::Ahead, .. }
+        | Truncated { .. }
+        | TruncImpossible { .. }
+        | DiffHasGap { .. } => tracing::warn!("{}", line()),
+        ElectionStarted { .. }
+        | Elected { .. }
+        | SyncChosen { .. }
+        | SyncBegun { .. }
+        | LearnerSynced { .. }
+        | Established { .. }
+        | UpToDate { .. } => tracing::info!("{}", line()),
+        _ => {}
+    }
+}

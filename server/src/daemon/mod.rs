@@ -1,0 +1,97 @@
+//! A real server: one [`Node`] with sockets, a disk and a clock.
+
+mod disk;
+mod driver;
+mod handle;
+mod journal;
+mod ports;
+mod tap;
+mod uncommitted;
+mod words;
+mod writer;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::Router;
+use tracing::{info, warn};
+use zabscope_core::{Node, Recovered, ServerId};
+use zabscope_trace::{FORMAT_VERSION, Hello};
+
+use crate::config::{Member, ServerConfig};
+use crate::inspector::{self, Feed};
+use crate::net::Roster;
+use disk::Disk;
+pub use driver::{Driver, wall_ms};
+use handle::Event;
+pub use handle::Handle;
+use tap::Tap;
+
+/// Serves until `stop` resolves with its reason, or the disk fails. `detours` are dialled
+/// in place of those members.
+pub async fn run(
+    config: ServerConfig,
+    detours: BTreeMap<ServerId, Member>,
+    stop: impl Future<Output = &'static str> + Send + 'static,
+) -> anyhow::Result<()> {
+    let config = Arc::new(config);
+    config.warnings.iter().for_each(|problem| warn!("{problem}"));
+    let (store, recovered) = crate::storage::open(&config)?;
+    announce(&config, &recovered);
+
+    let (handle, events) = Handle::new();
+    let members = config.node.members.clone();
+    let server = Some(config.node.id);
+    let feed = Feed::new(Hello { version: FORMAT_VERSION, members, server, demo: false });
+    ports::open_for_peers(&config, &handle).await?;
+    ports::open_for_clients(config.clone(), handle.clone()).await?;
+    if config.admin.enabled {
+        open_inspector(&config, feed.clone(), handle.clone()).await?;
+    }
+
+    let driver = Driver::new(
+        Node::recover(config.node.clone(), recovered),
+        Roster::new(&config, detours),
+        config.node.service.max_frame,
+        Disk::new(writer::spawn(store, &config, handle.clone())?),
+        // Only a process that starts in the same millisecond could have the same number.
+        Tap::new(wall_ms().unsigned_abs(), feed),
+        handle.clone(),
+    );
+    tokio::spawn(async move {
+        info!("stops: {}", stop.await);
+        handle.send(Event::Stop(Ok(()))).await;
+    });
+    // Waking a spawned task costs no system call; waking the runtime's own future does.
+    // The driver's turns are bounded already, so tokio need not cut them short.
+    tokio::spawn(tokio::task::unconstrained(driver.run(events))).await?
+}
+
+fn announce(config: &ServerConfig, recovered: &Recovered) {
+    let role = match config.node.is_standalone() {
+        true => "standalone".to_owned(),
+        false => format!("as S{} of {} voters", config.node.id, config.node.members.voters.len()),
+    };
+    info!(
+        "zabscope {} starts {role}, with history to {} and epoch {} in {}",
+        env!("CARGO_PKG_VERSION"),
+        recovered.replayed.history.last(),
+        recovered.current_epoch,
+        config.data_dir.display(),
+    );
+}
+
+async fn open_inspector(config: &ServerConfig, feed: Feed, handle: Handle) -> anyhow::Result<()> {
+    let listener = inspector::listen(&config.admin.host, config.admin.port).await;
+    let listener = anyhow::Context::context(listener, "admin.serverAddress, admin.serverPort")?;
+    info!("the app and the inspector are at http://{}/", listener.local_addr()?);
+    let origins = config.admin.allowed_origins.clone();
+    tokio::spawn(inspector::serve(listener, feed.clone(), Router::new(), origins));
+    tokio::spawn(async move {
+        loop {
+            feed.viewer_joined().await;
+            handle.send(Event::ViewerJoined).await;
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Records the node's steps for the log and the inspector, at a cost that stays small.
+
+use std::time::Duration;
+
+use zabscope_core::{Detail, Input, LinkId, Node, Now, Outbox, Time};
+use zabscope_trace::{Cause, Record, Recorder};
+
+use super::journal;
+use crate::inspector::Feed;
+
+/// Transactions are recorded until this many records have been made in one period. That is
+/// more than anyone can watch, and under 1% of a core.
+const BUDGET: u32 = 400;
+const PERIOD: Duration = Duration::from_secs(1);
+
+pub struct Tap {
+    recorder: Recorder,
+    feed: Feed,
+    period_ends: Time,
+    spent: u32,
+    /// Steps that a viewer would have seen but for the budget.
+    lost: u64,
+    watched: bool,
+}
+
+impl Tap {
+    pub fn new(boot: u64, feed: Feed) -> Self {
+        let recorder = Recorder::new(boot);
+        Self { recorder, feed, period_ends: Time(0), spent: 0, lost: 0, watched: false }
+    }
+
+    pub fn name_connection(&mut self, link: LinkId, name: u64) {
+        self.recorder.name_connection(link, name);
+    }
+
+    /// How much to record in the turn that begins now.
+    pub fn detail(&mut self, node: &Node, now: Now) -> Detail {
+        self.watched = self.feed.is_watched();
+        if now.time >= self.period_ends {
+            (self.period_ends, self.spent) = (now.time + PERIOD, 0);
+            if let lost @ 1.. = std::mem::take(&mut self.lost) {
+                self.publish(Cause::Gap { lost }, node, now);
+            }
+        }
+        if self.watched && self.spent < BUDGET { Detail::Transactions } else { Detail::Protocol }
+    }
+
+    /// When a `Gap` is due.
+    pub fn deadline(&self) -> Option<Time> {
+        (self.lost > 0).then_some(self.period_ends)
+    }
+
+    pub fn handle(&mut self, node: &mut Node, now: Now, input: Input, out: &mut Outbox) {
+        let is_step = matches!(input, Input::Message(..) | Input::Durable(_));
+        let Some(record) = self.recorder.handle(node, now, input, out) else {
+            self.lost += u64::from(self.watched && is_step);
+            return;
+        };
+        self.spent += 1;
+        if self.spent >= BUDGET {
+            out.detail = Detail::Protocol;
+        }
+        record.decisions.iter().for_each(journal::log);
+        self.feed.publish(record);
+    }
+
+    /// The last record may be long past, since writes that nobody watches leave none.
+    pub fn publish_status(&mut self, node: &Node, now: Now) {
+        self.publish(Cause::Request, node, now);
+    }
+
+    fn publish(&mut self, cause: Cause, node: &Node, now: Now) {
+        let bare = self.recorder.record(node.config().id, now, cause);
+        let status = Some(Box::new(node.status()));
+        self.feed.publish(Record { wall_ms: Some(now.wall_ms), status, ..bare });
+    }
+}

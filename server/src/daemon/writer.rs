@@ -1,0 +1,168 @@
+//! The disk thread. Whatever queued up during one fsync shares the next (group commit).
+//!
+//! Snapshots, log reads and purges get threads of their own, so that no commit waits for one.
+
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex;
+use tracing::{info, warn};
+use zabscope_core::storage::{self, FollowUp, SavedSnapshot, Settings, Store};
+use zabscope_core::{DiskOp, DiskSeq, Input, LinkId, LogQuery};
+
+use super::handle::{Event, Handle};
+use crate::config::ServerConfig;
+use crate::storage::DiskFiles;
+
+/// Apache's default `fsync.warningthresholdms`.
+const SLOW_FSYNC: Duration = Duration::from_secs(1);
+/// How long a purge gives way to a log read.
+const PURGE_RETRY: Duration = Duration::from_secs(1);
+
+pub enum Job {
+    /// Operations, and the number of the last.
+    Write(Vec<DiskOp>, DiskSeq),
+    ReadLog(LinkId, LogQuery),
+    Publish(SavedSnapshot),
+    /// The sender is dropped once the thread has stopped writing.
+    Stop(mpsc::Sender<()>),
+}
+
+struct Writer {
+    store: Store<DiskFiles>,
+    settings: Settings,
+    driver: Handle,
+    jobs: mpsc::Sender<Job>,
+    /// Held by whoever reads or removes files other than the newest.
+    old_files: Arc<Mutex<()>>,
+    /// When, and how often after that.
+    purge: Option<(Instant, Duration)>,
+    sync_limit: Duration,
+}
+
+pub fn spawn(
+    store: Store<DiskFiles>,
+    config: &ServerConfig,
+    driver: Handle,
+) -> anyhow::Result<mpsc::Sender<Job>> {
+    let (jobs, queue) = mpsc::channel();
+    let mut writer = Writer {
+        store,
+        settings: config.storage,
+        driver,
+        jobs: jobs.clone(),
+        old_files: Arc::default(),
+        purge: config.purge_interval.map(|interval| (Instant::now(), interval)),
+        sync_limit: config.node.sync_timeout(),
+    };
+    background("disk", move || {
+        if let Err(error) = writer.run(queue) {
+            writer.driver.fail(error);
+        }
+    })?;
+    Ok(jobs)
+}
+
+impl Writer {
+    fn run(&mut self, queue: mpsc::Receiver<Job>) -> anyhow::Result<()> {
+        loop {
+            self.purge_if_due()?;
+            let first = match self.purge {
+                Some((at, _)) => queue.recv_timeout(at - Instant::now()).ok(),
+                None => queue.recv().ok(),
+            };
+            // Collected first, or a steady stream of writes could put the fsync off for ever.
+            let batch: Vec<_> = first.into_iter().chain(queue.try_iter()).collect();
+            let mut written = None;
+            for job in batch {
+                match job {
+                    Job::Write(ops, last) => {
+                        ops.into_iter().try_for_each(|op| self.write(op))?;
+                        written = Some(last);
+                    }
+                    Job::ReadLog(link, query) => self.read_log(link, query)?,
+                    Job::Publish(saved) => self.store.publish(saved)?,
+                    Job::Stop(_done) => return Ok(self.store.sync()?),
+                }
+            }
+            if let Some(seq) = written {
+                let took = self.sync()?;
+                self.driver.send_from_thread(Event::Durable { seq, took });
+            }
+        }
+    }
+
+    fn write(&mut self, op: DiskOp) -> anyhow::Result<()> {
+        let rewrites_history = matches!(op, DiskOp::Truncate(_) | DiskOp::Install(..));
+        let _old_files = rewrites_history.then(|| self.old_files.blocking_lock());
+        match self.store.write(op)? {
+            Some(FollowUp::Truncated(replayed)) => {
+                self.driver.send_from_thread(Event::Input(Input::Truncated(replayed)));
+            }
+            Some(FollowUp::Snapshot(job)) => {
+                let mut files = self.store.files().clone();
+                let (jobs, driver) = (self.jobs.clone(), self.driver.clone());
+                background("snapshot", move || match job.run(&mut files) {
+                    Ok(saved) => drop(jobs.send(Job::Publish(saved))),
+                    Err(error) => driver.fail(error.into()),
+                })?;
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn sync(&mut self) -> anyhow::Result<Duration> {
+        let began = Instant::now();
+        self.store.sync()?;
+        let took = began.elapsed();
+        if took >= SLOW_FSYNC {
+            warn!(
+                "an fsync of the log took {} ms, and syncLimit allows {} ms: \
+                 give dataLogDir a disk of its own",
+                took.as_millis(),
+                self.sync_limit.as_millis()
+            );
+        }
+        Ok(took)
+    }
+
+    fn read_log(&mut self, link: LinkId, query: LogQuery) -> anyhow::Result<()> {
+        self.store.flush()?;
+        let (mut files, settings) = (self.store.files().clone(), self.settings);
+        let (old_files, driver) = (self.old_files.clone(), self.driver.clone());
+        background("log reader", move || {
+            let guard = old_files.blocking_lock();
+            let log = storage::read_log(&mut files, &settings, query);
+            drop(guard);
+            driver.send_from_thread(Event::Input(Input::LogRead(link, log)));
+        })
+    }
+
+    fn purge_if_due(&mut self) -> anyhow::Result<()> {
+        let Some((at, interval)) = self.purge.as_mut().filter(|(at, _)| *at <= Instant::now())
+        else {
+            return Ok(());
+        };
+        let Ok(guard) = self.old_files.clone().try_lock_owned() else {
+            *at = Instant::now() + PURGE_RETRY;
+            return Ok(());
+        };
+        *at = Instant::now() + *interval;
+        let mut store = self.store.clone();
+        background("purge", move || {
+            match store.purge() {
+                Ok(0) => {}
+                Ok(files) => info!("purged {files} old snapshots and logs"),
+                Err(error) => warn!("cannot purge old snapshots and logs: {error}"),
+            }
+            drop(guard);
+        })
+    }
+}
+
+fn background(name: &str, work: impl FnOnce() + Send + 'static) -> anyhow::Result<()> {
+    thread::Builder::new().name(name.to_owned()).spawn(work)?;
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! One of the demo's servers, as a real `zabscope server` process.
+
+use std::fs::File;
+use std::io;
+use std::process::Stdio;
+
+use anyhow::Context;
+use rustix::process::{Pid, Signal, kill_process};
+use tokio::process::{ChildStdin, Command};
+use tokio::sync::watch;
+use zabscope_core::ServerId;
+
+use super::layout::{PeerPorts, Site};
+
+pub struct Child {
+    pub site: Site,
+    /// The proxies through which it dials each other server.
+    pub proxies: Vec<(ServerId, PeerPorts)>,
+    /// Whether the proxies that lead to it should listen.
+    pub up: watch::Sender<bool>,
+    /// The pipe closes when the demo ends, however it does, and the server then stops.
+    process: Option<(tokio::process::Child, Option<ChildStdin>)>,
+}
+
+impl Child {
+    pub fn new(site: Site, proxies: Vec<(ServerId, PeerPorts)>) -> Self {
+        Self { site, proxies, up: watch::Sender::new(false), process: None }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.process.is_some()
+    }
+
+    pub fn start(&mut self) -> anyhow::Result<()> {
+        self.up.send_replace(true);
+        let mut process =
+            self.spawn().with_context(|| format!("cannot start server {}", self.site.id))?;
+        let pipe = process.stdin.take();
+        self.process = Some((process, pipe));
+        Ok(())
+    }
+
+    fn spawn(&self) -> io::Result<tokio::process::Child> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg("server").arg(&self.site.cfg).arg("--stop-with-parent");
+        for (peer, proxy) in &self.proxies {
+            command.arg("--via").arg(proxy.line(*peer));
+        }
+        let log = File::options().create(true).append(true).open(&self.site.log)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log);
+        // In a group of its own, it does not get the terminal's Ctrl-C before we do.
+        command.process_group(0).kill_on_drop(true).spawn()
+    }
+
+    /// Returns whether there was a process. Its id is ours until [`Self::exited`] reaps it.
+    pub fn signal(&self, signal: Signal) -> bool {
+        let id = self.process.as_ref().and_then(|(process, _)| process.id());
+        let pid = id.and_then(|id| Pid::from_raw(id.cast_signed()));
+        pid.is_some_and(|pid| kill_process(pid, signal).is_ok())
+    }
+
+    /// Resolves when the process has ended, whoever ended it; never if there is none.
+    pub async fn exited(&mut self) -> ServerId {
+        match &mut self.process {
+            Some((process, _)) => drop(process.wait().await),
+            None => std::future::pending().await,
+        }
+        self.process = None;
+        self.up.send_replace(false);
+        self.site.id
+    }
+
+    /// Returns whether there was a process.
+    pub async fn kill(&mut self) -> bool {
+        let killed = self.signal(Signal::KILL);
+        if killed {
+            self.exited().await;
+        }
+        killed
+    }
+}

@@ -1,0 +1,95 @@
+//! `POST /command`, which only the demo has, and only its own page may use.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::post;
+use axum::{Json, Router};
+use bytes::Bytes;
+use tokio::sync::{mpsc, oneshot};
+use zabscope_core::ServerId;
+use zabscope_trace::{DemoCommand, Fault};
+
+use crate::client::{Call, Client, Session};
+use crate::inspector::is_own_origin;
+
+const MAX_BODY: usize = 4096;
+/// For each server that a write is tried on.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// All writes share a session, so that each shows as one transaction and not as three.
+const SESSION_TIMEOUT: Duration = Duration::from_secs(3600);
+
+/// For the task that owns the ensemble.
+pub enum Order {
+    Start(ServerId),
+    Inflict(Fault),
+}
+
+pub type Orders = mpsc::Sender<(Order, oneshot::Sender<anyhow::Result<()>>)>;
+
+struct Commands {
+    orders: Orders,
+    clients: Vec<(ServerId, SocketAddr)>,
+    session: Mutex<Option<Session>>,
+}
+
+pub fn router(orders: Orders, clients: Vec<(ServerId, SocketAddr)>) -> Router {
+    let commands = Arc::new(Commands { orders, clients, session: Mutex::default() });
+    let route = post(command).layer(DefaultBodyLimit::max(MAX_BODY));
+    Router::new().route("/command", route).with_state(commands)
+}
+
+async fn command(
+    State(commands): State<Arc<Commands>>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Result<StatusCode, (StatusCode, String)> {
+    if !is_own_origin(&headers) {
+        return Err((StatusCode::FORBIDDEN, "Only the demo's own page may send commands.".into()));
+    }
+    let Json(command) = Json::from_bytes(&body).map_err(|bad| (bad.status(), bad.body_text()))?;
+    commands.run(command).await.map_err(|error| (StatusCode::CONFLICT, format!("{error:#}")))?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+impl Commands {
+    async fn run(self: Arc<Self>, command: DemoCommand) -> anyhow::Result<()> {
+        let order = match command {
+            DemoCommand::Write(through) => {
+                return tokio::task::spawn_blocking(move || self.write(through)).await?;
+            }
+            DemoCommand::Start(id) => Order::Start(id),
+            DemoCommand::Fault(fault) => Order::Inflict(fault),
+        };
+        let (reply, outcome) = oneshot::channel();
+        self.orders.send((order, reply)).await.ok().context("the demo is stopping")?;
+        outcome.await?
+    }
+
+    fn write(&self, through: Option<ServerId>) -> anyhow::Result<()> {
+        let mut session = self.session.lock().expect("nothing panics while holding it");
+        let mut servers =
+            self.clients.iter().filter(|(id, _)| through.is_none_or(|only| only == *id));
+        let connected = servers.find_map(|(_, address)| {
+            let resumed =
+                session.as_ref().map(|session| Client::resume(*address, session, PATIENCE));
+            match resumed {
+                None | Some(Ok(None)) => Client::connect(*address, SESSION_TIMEOUT, PATIENCE).ok(),
+                Some(resumed) => resumed.ok().flatten(),
+            }
+        });
+        let mut client = connected.ok_or_else(|| match through {
+            Some(id) => anyhow!("server {id} is not serving"),
+            None => anyhow!("no server is serving"),
+        })?;
+        *session = Some(client.session.clone());
+        let write =
+            Call::Create { path: "/demo-", data: b"written from the demo", sequential: true };
+        let reply = client.call(write).context("no answer came, so the write may yet commit")?;
+        Ok(reply.ok().map(drop)?)
+    }
+}

@@ -1,0 +1,145 @@
+//! The demo's servers and network, and what can be done to them.
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use futures_util::future::select_all;
+use rustix::process::Signal;
+use zabscope_core::{Port, ServerId, Time};
+use zabscope_trace::{Cause, Fault, Record};
+
+use super::child::Child;
+use super::layout::{PeerPorts, Site};
+use super::network::{Network, Path};
+use crate::daemon::wall_ms;
+use crate::inspector::Feed;
+use crate::inspector::bridge::Bridge;
+
+/// A restarted server shows on screen within this.
+const REDIAL: Duration = Duration::from_millis(50);
+
+pub struct Ensemble {
+    children: Vec<Child>,
+    network: Arc<Network>,
+    feed: Feed,
+    began: (Instant, i64),
+    faults: u64,
+}
+
+impl Ensemble {
+    /// Sets up the proxies and the bridges to `feed`. No server runs yet.
+    pub fn new(sites: Vec<Site>, feed: Feed) -> io::Result<Self> {
+        let ids: Vec<_> = sites.iter().map(|site| site.id).collect();
+        let child = |site: Site| {
+            let others = ids.iter().filter(|id| **id != site.id);
+            let proxies =
+                others.map(|id| Ok((*id, PeerPorts::find()?))).collect::<io::Result<_>>()?;
+            Ok(Child::new(site, proxies))
+        };
+        let children = sites.into_iter().map(child).collect::<io::Result<_>>()?;
+        let began = (Instant::now(), wall_ms());
+        let ensemble = Self { children, network: Arc::default(), feed, began, faults: 0 };
+        for child in &ensemble.children {
+            ensemble.lay_routes_from(child);
+            ensemble.watch(child);
+        }
+        Ok(ensemble)
+    }
+
+    fn lay_routes_from(&self, dialler: &Child) {
+        let others = self.children.iter().filter(|other| other.site.id != dialler.site.id);
+        for (target, (to, proxy)) in others.zip(&dialler.proxies) {
+            for port in [Port::Election, Port::Quorum] {
+                let path = Path { from: dialler.site.id, to: *to, port };
+                let (entry, exit) = (proxy.get(port).address, target.site.peer.get(port).address);
+                tokio::spawn(self.network.clone().proxy(path, entry, exit, target.up.subscribe()));
+            }
+        }
+    }
+
+    fn watch(&self, child: &Child) {
+        let bridge =
+            Bridge::new(self.feed.clone(), child.site.id, child.site.http.address.to_string());
+        let (network, up) = (self.network.clone(), child.up.clone());
+        tokio::spawn(bridge.run(REDIAL, move |record| {
+            network.see_through(record);
+            // Someone may have started it by hand, from its file.
+            if record.cause == Cause::Started {
+                up.send_replace(true);
+            }
+        }));
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.children.iter().map(|child| &child.site)
+    }
+
+    pub fn start_all(&mut self) -> anyhow::Result<()> {
+        self.children.iter_mut().try_for_each(Child::start)
+    }
+
+    pub fn start(&mut self, id: ServerId) -> anyhow::Result<()> {
+        let child = self.child(id)?;
+        ensure!(!child.is_running(), "server {id} is running");
+        child.start()
+    }
+
+    pub async fn inflict(&mut self, fault: Fault) -> anyhow::Result<()> {
+        match fault {
+            Fault::Crash(id) => ensure!(self.child(id)?.kill().await, "server {id} is down"),
+            Fault::Pause(id) => {
+                ensure!(self.child(id)?.signal(Signal::STOP), "server {id} is down")
+            }
+            Fault::Resume(id) => {
+                ensure!(self.child(id)?.signal(Signal::CONT), "server {id} is down")
+            }
+            Fault::Cut(route) | Fault::Mend(route) => {
+                self.child(route.from)?;
+                self.child(route.to)?;
+                self.network.set_cut(route, matches!(fault, Fault::Cut(_)));
+            }
+            Fault::Partition(ref groups) => {
+                groups.iter().flatten().try_for_each(|id| self.child(*id).map(drop))?;
+                self.network.partition(groups.clone());
+            }
+            Fault::Heal => {
+                self.network.heal();
+                for child in &self.children {
+                    child.signal(Signal::CONT);
+                }
+            }
+            _ => bail!("only the simulator can do that"),
+        }
+        self.record(fault);
+        Ok(())
+    }
+
+    /// Resolves when a server has ended by itself or been killed from outside.
+    pub async fn next_death(&mut self) -> &Site {
+        let exits = self.children.iter_mut().map(|child| Box::pin(child.exited()));
+        let (id, index, _) = select_all(exits).await;
+        self.record(Fault::Crash(id));
+        &self.children[index].site
+    }
+
+    /// A server loses nothing that it has acknowledged when killed, frozen or not.
+    pub async fn kill_all(&mut self) {
+        for child in &mut self.children {
+            child.kill().await;
+        }
+    }
+
+    fn child(&mut self, id: ServerId) -> anyhow::Result<&mut Child> {
+        let child = self.children.iter_mut().find(|child| child.site.id == id);
+        child.with_context(|| format!("there is no server {id}"))
+    }
+
+    fn record(&mut self, fault: Fault) {
+        self.faults += 1;
+        let bare = Record::bare(None, Time(0) + self.began.0.elapsed(), Cause::Fault(fault));
+        let boot = self.began.1.unsigned_abs();
+        self.feed.publish(Record { boot, seq: self.faults, wall_ms: Some(wall_ms()), ..bare });
+    }
+}

@@ -1,0 +1,98 @@
+//! The demo: real servers as child processes, a network that can be cut, and the app.
+
+mod child;
+mod commands;
+mod ensemble;
+mod free_port;
+mod layout;
+mod network;
+
+use std::fs;
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::bail;
+use tokio::net::TcpStream;
+use tokio::sync::mpsc;
+use zabscope_core::Members;
+use zabscope_trace::{FORMAT_VERSION, Hello};
+
+use crate::inspector::{self, Feed};
+use commands::Order;
+use ensemble::Ensemble;
+pub use free_port::FreePort;
+
+/// Runs until SIGTERM or SIGINT. `ready` gets the app's address once every server listens.
+pub async fn run(
+    dir: &Path,
+    servers: u8,
+    port: Option<u16>,
+    ready: impl FnOnce(&str),
+) -> anyhow::Result<()> {
+    let stop = crate::lifetime::stop_signal()?;
+    crate::net::raise_descriptor_limit();
+    let _lock = layout::lock(dir)?;
+    let listener = inspector::listen("127.0.0.1", port).await?;
+    let url = format!("http://{}/", listener.local_addr()?);
+
+    let sites = layout::write(dir, servers)?;
+    let clients: Vec<_> = sites.iter().map(|site| (site.id, site.client.address)).collect();
+    let members =
+        Members { voters: clients.iter().map(|(id, _)| *id).collect(), ..Members::default() };
+    let feed = Feed::new(Hello { version: FORMAT_VERSION, members, server: None, demo: true });
+    let mut ensemble = Ensemble::new(sites, feed.clone())?;
+    let (sender, mut orders) = mpsc::channel(16);
+    tokio::spawn(inspector::serve(listener, feed, commands::router(sender, clients), Vec::new()));
+
+    let supervise = async {
+        start(&mut ensemble).await?;
+        announce(&ensemble, dir, &url)?;
+        ready(&url);
+        loop {
+            tokio::select! {
+                site = ensemble.next_death() => {
+                    tracing::warn!("server {} has ended; its log is {}", site.id, site.log.display());
+                }
+                Some((order, reply)) = orders.recv() => drop(reply.send(match order {
+                    Order::Start(id) => ensemble.start(id),
+                    Order::Inflict(fault) => ensemble.inflict(fault).await,
+                })),
+            }
+        }
+    };
+    let verdict = tokio::select! { _ = stop => Ok(()), failure = supervise => failure };
+    ensemble.kill_all().await;
+    verdict
+}
+
+async fn start(ensemble: &mut Ensemble) -> anyhow::Result<()> {
+    ensemble.start_all()?;
+    // The HTTP port is the last that a server opens.
+    let ports: Vec<SocketAddr> = ensemble.sites().map(|site| site.http.address).collect();
+    let listening = async {
+        for port in ports {
+            while TcpStream::connect(port).await.is_err() {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        }
+    };
+    tokio::select! {
+        () = listening => Ok(()),
+        site = ensemble.next_death() => {
+            let log = fs::read_to_string(&site.log)?;
+            bail!("server {} did not start: {}", site.id, log.lines().last().unwrap_or_default())
+        }
+    }
+}
+
+fn announce(ensemble: &Ensemble, dir: &Path, url: &str) -> io::Result<()> {
+    let clients: Vec<_> = ensemble.sites().map(|site| site.client.address.to_string()).collect();
+    let text = format!(
+        "App:      {url}\nClients:  {}\nFiles:    {}\nCtrl-C stops the demo and its servers.\n",
+        clients.join(","),
+        dir.display()
+    );
+    io::stdout().write_all(text.as_bytes())
+}

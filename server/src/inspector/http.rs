@@ -1,0 +1,52 @@
+//! HTTP connections, bounded in number and in idleness, which `axum::serve` does not do.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+
+use crate::config::{Address, Admin};
+use crate::net;
+
+/// They share the process's file descriptors with the transaction log.
+const MAX_CONNECTIONS: usize = 64;
+/// For a request's headers, and between requests.
+const IDLE: Duration = Duration::from_secs(10);
+const MAX_HEADER_BYTES: usize = 64 << 10;
+
+/// A port that the user named must be had. Without one, the default gives way if it is taken.
+pub async fn listen(host: &str, port: Option<u16>) -> anyhow::Result<TcpListener> {
+    let at = |port| Address { host: host.to_owned(), port };
+    let address = at(port.unwrap_or(Admin::DEFAULT_PORT));
+    let listener = match net::listen(&address).await {
+        Err(error) if error.kind() == ErrorKind::AddrInUse && port.is_none() => {
+            net::listen(&at(0)).await
+        }
+        result => result,
+    };
+    listener.with_context(|| format!("cannot open the HTTP port at {address}"))
+}
+
+pub async fn serve(listener: TcpListener, routes: Router) {
+    let seats = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(MAX_HEADER_BYTES);
+    loop {
+        let (stream, _) = net::accept(&listener).await;
+        let Ok(seat) = seats.clone().try_acquire_owned() else { continue };
+        let service = TowerToHyperService::new(routes.clone());
+        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        tokio::spawn(async move {
+            // A connection's errors are its own.
+            let _ = connection.await;
+            drop(seat);
+        });
+    }
+}

@@ -1,0 +1,51 @@
+//! The log: lines on standard error, and warnings that cannot flood it.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+/// In each such period, a complaint is made once, and only so many different ones are made.
+const PERIOD: Duration = Duration::from_secs(60);
+const MAX_COMPLAINTS: usize = 64;
+
+static RECENT: Mutex<Complaints> = Mutex::new(Complaints(Vec::new()));
+
+pub fn init() {
+    // A log that nobody reads any more is no reason to stop.
+    let log = tracing_subscriber::fmt().with_target(false).log_internal_errors(false);
+    log.with_writer(std::io::stderr).init();
+}
+
+/// Warns of something that another party can repeat at will.
+pub fn complain(text: String) {
+    if RECENT.lock().expect("nothing panics while holding it").admit(&text, Instant::now()) {
+        tracing::warn!("{text}");
+    }
+}
+
+struct Complaints(Vec<(Instant, String)>);
+
+impl Complaints {
+    fn admit(&mut self, text: &str, now: Instant) -> bool {
+        self.0.retain(|(made, _)| now - *made < PERIOD);
+        let is_news = self.0.len() < MAX_COMPLAINTS && self.0.iter().all(|(_, old)| old != text);
+        if is_news {
+            self.0.push((now, text.to_owned()));
+        }
+        is_news
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeats_and_floods_wait_for_the_next_period() {
+        let (mut complaints, start) = (Complaints(Vec::new()), Instant::now());
+        assert!(complaints.admit("a", start));
+        assert!(!complaints.admit("a", start + PERIOD / 2));
+        let admitted = (0..1000).filter(|n| complaints.admit(&n.to_string(), start)).count();
+        assert_eq!(admitted, MAX_COMPLAINTS - 1);
+        assert!(complaints.admit("a", start + PERIOD));
+    }
+}

@@ -1,0 +1,172 @@
+//! One client connection: framing, and the bounds that keep its memory its own problem.
+
+use std::collections::VecDeque;
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bytes::{Buf, Bytes};
+use zabscope_core::Time;
+use zabscope_core::codec::jute::Put;
+use zabscope_core::codec::op;
+
+use super::seats::Seat;
+use super::socket::Socket;
+
+/// What a request is taken to cost beyond its own bytes, while it waits for its answer.
+const REQUEST_OVERHEAD: usize = 256;
+/// A client is not read while its unanswered requests cost this much.
+const MAX_UNANSWERED_BYTES: usize = 1 << 20;
+/// Nor while this much of its replies is unsent.
+const MAX_UNSENT_BYTES: usize = 256 << 10;
+/// Nor while this many of its reads wait behind a write: they are all answered at once,
+/// and each reply may be far larger than its request.
+const MAX_WAITING_READS: usize = 16;
+const READS: [i32; 6] = [
+    op::GET_DATA,
+    op::GET_ACL,
+    op::GET_CHILDREN,
+    op::GET_CHILDREN2,
+    op::MULTI_READ,
+    op::GET_EPHEMERALS,
+];
+/// Watch events cannot be held back, so a client that leaves this much unread is dropped.
+const MAX_UNSENT_EVENT_BYTES: usize = 16 << 20;
+/// A congested server still takes one request of this size at a time from each client,
+/// so that pings and reads go on.
+const SMALL_REQUEST: usize = 1024;
+
+pub struct Client {
+    pub(super) socket: Socket,
+    pub address: SocketAddr,
+    /// Frames, since it connected or the figures were reset.
+    pub received: u64,
+    pub sent: u64,
+    unanswered: VecDeque<Unanswered>,
+    unanswered_bytes: usize,
+    waiting_reads: usize,
+    unsent_event_bytes: usize,
+    /// It was last stopped by one of its own bounds.
+    held: bool,
+    _seat: Seat,
+}
+
+struct Unanswered {
+    since: Time,
+    cost: usize,
+    is_read: bool,
+}
+
+pub enum Next {
+    Frame(Bytes),
+    /// No whole frame has come.
+    Incomplete,
+    /// Its own bounds stop it. It rings when they no longer do.
+    Held,
+    /// The server's congestion stops it.
+    Congested,
+}
+
+impl Client {
+    pub(super) fn new(socket: Socket, address: SocketAddr, seat: Seat) -> Self {
+        Self {
+            socket,
+            address,
+            received: 0,
+            sent: 0,
+            unanswered: VecDeque::new(),
+            unanswered_bytes: 0,
+            waiting_reads: 0,
+            unsent_event_bytes: 0,
+            held: false,
+            _seat: seat,
+        }
+    }
+
+    /// Requests that wait for their answers.
+    pub fn outstanding(&self) -> usize {
+        self.unanswered.len()
+    }
+
+    pub(super) fn unanswered_bytes(&self) -> usize {
+        self.unanswered_bytes
+    }
+
+    fn is_over_bounds(&self) -> bool {
+        self.unanswered_bytes >= MAX_UNANSWERED_BYTES
+            || self.socket.outgoing.len() >= MAX_UNSENT_BYTES
+            || self.waiting_reads >= MAX_WAITING_READS
+    }
+
+    /// The next request that has been read, if the client may make one.
+    pub(super) fn next(
+        &mut self,
+        now: Time,
+        max_frame: usize,
+        congested: bool,
+    ) -> io::Result<Next> {
+        if self.is_over_bounds() {
+            self.held = true;
+            return Ok(Next::Held);
+        }
+        let incoming = &mut self.socket.incoming;
+        let Some(claimed) = incoming.first_chunk().copied().map(i32::from_be_bytes) else {
+            self.socket.release_incoming();
+            return Ok(Next::Incomplete);
+        };
+        let Some(len) = usize::try_from(claimed).ok().filter(|len| *len <= max_frame) else {
+            let why = format!("a frame claims {claimed} bytes, and jute.maxbuffer is {max_frame}");
+            return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+        };
+        if congested && (len > SMALL_REQUEST || !self.unanswered.is_empty()) {
+            return Ok(Next::Congested);
+        }
+        if incoming.len() - 4 < len {
+            return Ok(Next::Incomplete);
+        }
+        incoming.advance(4);
+        let frame = incoming.split_to(len).freeze();
+        let is_read = frame.get(4..8).is_some_and(|mut op| READS.contains(&op.get_i32()));
+        let cost = len + REQUEST_OVERHEAD;
+        self.unanswered.push_back(Unanswered { since: now, cost, is_read });
+        self.unanswered_bytes += cost;
+        self.waiting_reads += usize::from(is_read);
+        self.received += 1;
+        Ok(Next::Frame(frame))
+    }
+
+    /// Queues the answer to the oldest request, and returns how long that took.
+    pub(super) fn answer(&mut self, now: Time, frame: &[u8]) -> Duration {
+        self.push(frame);
+        let Some(request) = self.unanswered.pop_front() else { return Duration::ZERO };
+        self.unanswered_bytes -= request.cost;
+        self.waiting_reads -= usize::from(request.is_read);
+        now - request.since
+    }
+
+    /// Queues a watch event.
+    pub(super) fn notify(&mut self, frame: &[u8]) -> io::Result<()> {
+        self.push(frame);
+        self.unsent_event_bytes += frame.len();
+        if self.unsent_event_bytes > MAX_UNSENT_EVENT_BYTES {
+            let why = "it does not read its watch events";
+            return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, frame: &[u8]) {
+        self.socket.outgoing.push(|out| out.put_buffer(Some(frame)));
+        self.sent += 1;
+    }
+
+    pub(super) fn flush(&mut self) -> io::Result<()> {
+        self.socket.flush()?;
+        self.unsent_event_bytes = self.unsent_event_bytes.min(self.socket.outgoing.len());
+        if self.held && !self.is_over_bounds() {
+            self.held = false;
+            self.socket.ring();
+        }
+        Ok(())
+    }
+}

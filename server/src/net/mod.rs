@@ -1,0 +1,19 @@
+//! Sockets: bytes in and out of the three ports, and the bounds on each connection.
+
+mod client;
+mod clients;
+mod connect;
+mod outgoing;
+mod peer;
+mod peers;
+mod ready;
+mod roster;
+mod seats;
+mod socket;
+
+pub use client::Client;
+pub use clients::{Clients, NewClient, Traffic};
+pub use connect::{accept, connection_name, listen, listen_when_possible};
+pub use peers::Peers;
+pub use roster::Roster;
+pub use seats::{Seats, raise_descriptor_limit};

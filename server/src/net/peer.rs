@@ -1,0 +1,166 @@
+//! One connection to another server: its codec, and the bound on what it may owe.
+
+use std::io;
+use std::net::IpAddr;
+
+use bytes::Buf;
+use zabscope_core::codec::election::{self, Frame};
+use zabscope_core::codec::jute::DecodeError;
+use zabscope_core::codec::quorum::{self, SnapEncoder};
+use zabscope_core::{Message, Packet, Port, ServerId};
+
+use super::outgoing::Outgoing;
+use super::roster::Roster;
+use super::socket::Socket;
+
+/// The longest packet on the quorum port, unless `jute.maxbuffer` calls for more. A
+/// transaction can far outgrow its request: closing a session names each of its ephemerals.
+const MAX_PACKET: usize = 64 << 20;
+/// A link with more than this unsent is closed; a learner then syncs again.
+const MAX_UNSENT_PACKETS: usize = 64 << 20;
+const MAX_UNSENT_VOTES: usize = 1 << 20;
+/// How much of a snapshot is encoded in one turn: about a millisecond's work.
+const SNAP_PIECE: usize = 256 << 10;
+
+pub struct Peer {
+    pub socket: Socket,
+    pub remote: IpAddr,
+    /// Whom we dialled, or who it says it is.
+    pub id: Option<ServerId>,
+    decoder: Decoder,
+    max_unsent: usize,
+    /// A snapshot on its way out, and the packets that wait behind it.
+    snap: Option<(SnapEncoder, Outgoing)>,
+    /// Between DIFF or TRUNC and NEWLEADER.
+    in_diff: bool,
+    /// The size of the sync, until the learner has caught up. A learner that reads faster
+    /// than clients write falls behind by less than that while it takes the sync in.
+    allowance: usize,
+}
+
+enum Decoder {
+    Election(election::Decoder),
+    Quorum(quorum::Decoder),
+}
+
+impl Peer {
+    /// `dialled` is `None` for a connection that we accepted.
+    pub fn new(
+        socket: Socket,
+        remote: IpAddr,
+        port: Port,
+        dialled: Option<ServerId>,
+        max_frame: usize,
+    ) -> Self {
+        let max_packet = MAX_PACKET.max(max_frame.saturating_mul(4));
+        let decoder = match (port, dialled) {
+            (Port::Election, None) => Decoder::Election(election::Decoder::for_accepted()),
+            (Port::Election, Some(_)) => Decoder::Election(election::Decoder::for_dialled()),
+            (_, None) => Decoder::Quorum(quorum::Decoder::for_accepted(max_packet)),
+            (_, Some(_)) => Decoder::Quorum(quorum::Decoder::for_dialled(max_packet)),
+        };
+        let max_unsent = match port {
+            Port::Election => MAX_UNSENT_VOTES,
+            _ => MAX_UNSENT_PACKETS.max(max_frame.saturating_mul(16)),
+        };
+        let (id, snap) = (dialled, None);
+        Self { socket, remote, id, decoder, max_unsent, snap, in_diff: false, allowance: 0 }
+    }
+
+    pub fn port(&self) -> Port {
+        match self.decoder {
+            Decoder::Election(_) => Port::Election,
+            Decoder::Quorum(_) => Port::Quorum,
+        }
+    }
+
+    pub fn is_receiving_snapshot(&self) -> bool {
+        matches!(&self.decoder, Decoder::Quorum(decoder) if decoder.is_in_snapshot())
+    }
+
+    /// The next message among the bytes that have been read.
+    pub fn decode(&mut self, roster: &mut Roster) -> Result<Option<Message>, DecodeError> {
+        let mut input = &self.socket.incoming[..];
+        let message = match &mut self.decoder {
+            Decoder::Election(decoder) => decoder.decode(&mut input)?.map(|frame| match frame {
+                Frame::Handshake { id, address } => {
+                    self.id = Some(id);
+                    roster.met(id, self.remote, address);
+                    Message::Handshake(id)
+                }
+                Frame::Notification { notification, config } => {
+                    self.id.inspect(|id| roster.compare(*id, config));
+                    Message::Notification(notification)
+                }
+            }),
+            Decoder::Quorum(decoder) => decoder.decode(&mut input)?.map(Message::Packet),
+        };
+        if let Some(Message::Packet(Packet::LearnerInfo(info))) = message {
+            self.id = Some(info.id);
+            roster.met(info.id, self.remote, "");
+        }
+        let used = self.socket.incoming.len() - input.len();
+        self.socket.incoming.advance(used);
+        if message.is_none() {
+            self.socket.release_incoming();
+        }
+        Ok(message)
+    }
+
+    pub fn send(&mut self, message: Message, roster: &Roster) {
+        let frame = match message {
+            Message::Packet(packet) => return self.send_packet(packet),
+            Message::Handshake(id) => Frame::Handshake { id, address: &roster.own_address },
+            Message::Notification(notification) => {
+                Frame::Notification { notification, config: &roster.text }
+            }
+        };
+        self.socket.outgoing.push(|out| election::encode(frame, out));
+    }
+
+    fn send_packet(&mut self, packet: Packet) {
+        match packet {
+            Packet::Diff(_) | Packet::Trunc(_) => self.in_diff = true,
+            Packet::NewLeader(_) => self.in_diff = false,
+            _ => {}
+        }
+        let queue = self.snap.as_mut().map_or(&mut self.socket.outgoing, |(_, behind)| behind);
+        let before = queue.len();
+        let snap = queue.push(|out| quorum::encode(packet, out));
+        if self.in_diff {
+            self.allowance += queue.len() - before;
+        }
+        if let Some(encoder) = snap {
+            self.snap = Some((encoder, Outgoing::default()));
+        }
+    }
+
+    pub fn unsent(&self) -> usize {
+        self.socket.outgoing.len() + self.snap.as_ref().map_or(0, |(_, behind)| behind.len())
+    }
+
+    /// Returns whether part of a sync went out.
+    pub fn flush(&mut self) -> io::Result<bool> {
+        if let Some((encoder, _)) = &mut self.snap
+            && self.socket.outgoing.len() < SNAP_PIECE
+        {
+            let before = self.socket.outgoing.len();
+            let done = self.socket.outgoing.push(|out| encoder.fill(out, SNAP_PIECE));
+            self.allowance += self.socket.outgoing.len() - before;
+            if let Some((_, behind)) = self.snap.take_if(|_| done) {
+                self.socket.outgoing.append(behind);
+            }
+        }
+        let progress = self.socket.flush()? > 0 && self.allowance > 0;
+        match (self.socket.outgoing.is_empty(), &self.snap) {
+            (true, Some(_)) => self.socket.ring(),
+            (true, None) => self.allowance = 0,
+            (false, _) => {}
+        }
+        if self.unsent() > self.max_unsent + self.allowance {
+            let why = format!("it leaves over {} MiB unread", self.max_unsent >> 20);
+            return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+        }
+        Ok(progress)
+    }
+}

@@ -1,0 +1,97 @@
+//! How many client connections there may be: `maxClientCnxns`, `maxCnxns`, and the descriptors we have.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+/// File descriptors that clients cannot have. A log that cannot be opened stops the server.
+const RESERVED_DESCRIPTORS: u64 = 256;
+
+#[derive(Clone)]
+pub struct Seats {
+    taken: Arc<Mutex<Taken>>,
+    per_address: u64,
+    total: u64,
+}
+
+#[derive(Default)]
+struct Taken {
+    by_address: HashMap<IpAddr, u64>,
+    total: u64,
+}
+
+/// Held for as long as its connection.
+pub struct Seat(Seats, IpAddr);
+
+/// Raises the limit on open files as far as allowed, as the JVM does, and returns it.
+pub fn raise_descriptor_limit() -> u64 {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    // If this is refused, the old limit stands.
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX)
+}
+
+impl Seats {
+    /// A setting of 0 means no limit.
+    pub fn new(max_client_cnxns: u32, max_cnxns: u32, descriptors: u64) -> Self {
+        let limit = |setting: u32| if setting == 0 { u64::MAX } else { setting.into() };
+        let total = limit(max_cnxns).min(descriptors - RESERVED_DESCRIPTORS.min(descriptors / 2));
+        Self { taken: Arc::default(), per_address: limit(max_client_cnxns), total }
+    }
+
+    /// The error names the limit that was reached.
+    pub fn take(&self, address: IpAddr) -> Result<Seat, String> {
+        let mut taken = self.taken();
+        if taken.total >= self.total {
+            return Err(format!(
+                "maxCnxns and the limit on open files allow {} clients",
+                self.total
+            ));
+        }
+        let held = taken.by_address.entry(address).or_default();
+        if *held >= self.per_address {
+            return Err(format!("it has {held} connections, which is maxClientCnxns"));
+        }
+        *held += 1;
+        taken.total += 1;
+        Ok(Seat(self.clone(), address))
+    }
+
+    fn taken(&self) -> MutexGuard<'_, Taken> {
+        self.taken.lock().expect("nothing panics while holding it")
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let mut taken = self.0.taken();
+        taken.total -= 1;
+        match taken.by_address.get_mut(&self.1) {
+            Some(held @ 2..) => *held -= 1,
+            _ => drop(taken.by_address.remove(&self.1)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_limit_refuses_until_a_seat_is_given_back() {
+        let (a, b) = (IpAddr::from([127, 0, 0, 1]), IpAddr::from([127, 0, 0, 2]));
+        let seats = Seats::new(2, 0, 6);
+        let mut held = vec![seats.take(a).unwrap(), seats.take(a).unwrap()];
+        assert!(seats.take(a).err().unwrap().contains("maxClientCnxns"));
+        let _third = seats.take(b).unwrap();
+        assert!(seats.take(b).err().unwrap().contains("open files"));
+        held.pop();
+        assert!(seats.take(a).is_ok());
+
+        let seats = Seats::new(0, 1, 1024);
+        let _only = seats.take(a).unwrap();
+        assert!(seats.take(b).err().unwrap().contains("maxCnxns"));
+    }
+}

@@ -1,0 +1,36 @@
+//! Ensembles of real processes on loopback: ours, Debian's ZooKeeper, or any mix.
+//!
+//! Dropping one kills its processes, and if the test is failing prints the end of their logs.
+
+mod ensemble;
+mod process;
+mod server;
+mod viewer;
+
+use std::time::{Duration, Instant};
+
+pub use ensemble::Ensemble;
+pub use process::Process;
+pub use server::{Kind, Server};
+pub use viewer::Viewer;
+
+/// For anything that should happen at once. Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Polls until `probe` has something.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    wait_for(what, || holds().then_some(()));
+}

@@ -1,0 +1,179 @@
+//! One server of either kind: its files, its process, and what it says from outside.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use rustix::process::Signal;
+use zabscope::client::Client;
+use zabscope::demo::FreePort;
+use zabscope_core::Zxid;
+
+use super::{PATIENCE, Process, Viewer, wait_for, wait_until};
+
+const CLASS_PATH: &str = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar";
+/// Starts in about half the CPU time of the defaults.
+const LIGHT_JVM: [&str; 4] =
+    ["-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Ours,
+    Apache,
+}
+
+pub struct Server {
+    pub id: usize,
+    /// It may be changed while the server is down, to open one kind's files with the other.
+    pub kind: Kind,
+    pub observer: bool,
+    pub client: FreePort,
+    pub election: FreePort,
+    pub quorum: FreePort,
+    pub http: FreePort,
+    /// Its `dataDir`, which holds `zoo.cfg` and the log too.
+    pub dir: PathBuf,
+    /// Lines for the end of `zoo.cfg`. Each replaces any earlier line with the same key.
+    pub settings: Vec<String>,
+    pub jvm_flags: Vec<String>,
+    pub process: Option<Process>,
+}
+
+impl Server {
+    pub(super) fn new(id: usize, kind: Kind, dir: PathBuf) -> Self {
+        fs::create_dir_all(&dir).unwrap();
+        fs::write(dir.join("myid"), format!("{id}\n")).unwrap();
+        let [client, election, quorum, http] = [(); 4].map(|()| FreePort::find().unwrap());
+        Self {
+            id,
+            kind,
+            observer: false,
+            client,
+            election,
+            quorum,
+            http,
+            dir,
+            settings: Vec::new(),
+            jvm_flags: LIGHT_JVM.map(String::from).into(),
+            process: None,
+        }
+    }
+
+    pub fn cfg(&self) -> PathBuf {
+        self.dir.join("zoo.cfg")
+    }
+
+    /// What runs it from [`Self::cfg`].
+    pub fn command(&self) -> Command {
+        let mut command;
+        if self.kind == Kind::Ours {
+            command = Command::new(crate::binary());
+            command.arg("server");
+        } else {
+            command = Command::new("java");
+            command.args(&self.jvm_flags).args(["-cp", CLASS_PATH]);
+            command.arg("org.apache.zookeeper.server.quorum.QuorumPeerMain");
+        }
+        command.arg(self.cfg());
+        command
+    }
+
+    /// Runs [`Self::command`], or something wrapped around it.
+    pub fn spawn(&mut self, mut command: Command) {
+        assert!(self.process.is_none(), "server {} is running", self.id);
+        self.process = Some(Process::spawn(&mut command, &self.dir.join("log")));
+    }
+
+    /// SIGKILL.
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        self.process.as_ref().expect("the server is down").signal(signal);
+    }
+
+    #[track_caller]
+    pub fn await_exit(&mut self) -> ExitStatus {
+        self.process.take().expect("the server is down").await_exit()
+    }
+
+    /// Kills it, and empties its disk.
+    pub fn wipe(&mut self) {
+        self.kill();
+        fs::remove_dir_all(self.dir.join("version-2")).unwrap();
+    }
+
+    /// All that it has printed, over all its runs.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.dir.join("log")).unwrap_or_default()).into_owned()
+    }
+
+    #[track_caller]
+    pub fn await_log(&self, text: &str) {
+        wait_until(&format!("server {} to log {text:?}", self.id), || self.log().contains(text));
+    }
+
+    /// The answer to a four-letter word; `None` if it is down or frozen.
+    pub fn word(&self, word: &str) -> Option<String> {
+        let mut stream = TcpStream::connect(self.client.address).ok()?;
+        stream.set_read_timeout(Some(Duration::from_secs(2))).ok()?;
+        stream.write_all(word.as_bytes()).ok()?;
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).ok().map(|_| answer)
+    }
+
+    /// The rest of the line of a word's answer that begins with `label`.
+    pub fn figure(&self, word: &str, label: &str) -> Option<String> {
+        Some(self.word(word)?.lines().find_map(|line| line.strip_prefix(label))?.trim().to_owned())
+    }
+
+    /// `leader`, `follower`, `observer` or `standalone`; `None` unless it serves.
+    pub fn mode(&self) -> Option<String> {
+        self.figure("srvr", "Mode:")
+    }
+
+    pub fn zxid(&self) -> Option<Zxid> {
+        self.figure("srvr", "Zxid:")?.parse().ok()
+    }
+
+    #[track_caller]
+    pub fn await_mode(&self) -> String {
+        wait_for(&format!("server {} to serve", self.id), || self.mode())
+    }
+
+    /// Waits until it is up and says that it does not serve.
+    #[track_caller]
+    pub fn await_not_serving(&self) {
+        let sentence = "This ZooKeeper instance is not currently serving requests\n";
+        let what = format!("server {} not to serve", self.id);
+        wait_until(&what, || self.word("srvr").as_deref() == Some(sentence));
+    }
+
+    #[track_caller]
+    pub fn inspect(&self) -> Viewer {
+        Viewer::connect(self.http.address)
+    }
+
+    /// A new session, as soon as it can give one.
+    #[track_caller]
+    pub fn connect(&self) -> Client {
+        let connect = || Client::connect(self.client.address, PATIENCE * 4, PATIENCE).ok();
+        wait_for(&format!("a session on server {}", self.id), connect)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            let log = self.log();
+            let lines: Vec<_> = log.lines().filter(|line| !line.starts_with("\tat ")).collect();
+            let end = lines[lines.len().saturating_sub(40)..].join("\n");
+            eprintln!("--- server {} ({:?})\n{end}", self.id, self.kind);
+        }
+    }
+}
