@@ -57,6 +57,6 @@ fn srvr(driver: &Driver) -> String {
         connections = clients.iter().len() + 1,
         outstanding = clients.iter().map(|(_, client)| client.outstanding()).sum::<usize>(),
         zxid = node.history().applied(),
-        nodes = node.service().database().tree().len(),
+        nodes = node.service().database().tree().node_count(),
     )
 }
