@@ -3,8 +3,11 @@
 //! They are one target, so that they link once.
 
 mod cli;
+mod demo;
 mod election;
 mod harness;
+mod inspector;
+mod peer_ports;
 
 /// The `zabscope` under test.
 fn binary() -> &'static std::path::Path {

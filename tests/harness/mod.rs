@@ -2,14 +2,18 @@
 //!
 //! Dropping one kills its processes, and if the test is failing prints the end of their logs.
 
+mod demo;
 mod ensemble;
+mod probe;
 mod process;
 mod server;
 mod viewer;
 
 use std::time::{Duration, Instant};
 
+pub use demo::Demo;
 pub use ensemble::Ensemble;
+pub use probe::{await_close, dial, http, word};
 pub use process::Process;
 pub use server::{Kind, Server};
 pub use viewer::Viewer;

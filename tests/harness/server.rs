@@ -1,11 +1,8 @@
 //! One server of either kind: its files, its process, and what it says from outside.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
 
 use rustix::process::Signal;
 use zabscope::client::Client;
@@ -117,13 +114,8 @@ impl Server {
         wait_until(&format!("server {} to log {text:?}", self.id), || self.log().contains(text));
     }
 
-    /// The answer to a four-letter word; `None` if it is down or frozen.
     pub fn word(&self, word: &str) -> Option<String> {
-        let mut stream = TcpStream::connect(self.client.address).ok()?;
-        stream.set_read_timeout(Some(Duration::from_secs(2))).ok()?;
-        stream.write_all(word.as_bytes()).ok()?;
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).ok().map(|_| answer)
+        super::word(self.client.address, word)
     }
 
     /// The rest of the line of a word's answer that begins with `label`.

@@ -8,7 +8,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 use zabscope_core::DecisionKind;
 use zabscope_trace::{Event, Hello, Record};
 
-use super::{PATIENCE, wait_for};
+use super::{PATIENCE, dial};
 
 pub struct Viewer {
     pub hello: Hello,
@@ -21,8 +21,7 @@ pub struct Viewer {
 impl Viewer {
     #[track_caller]
     pub fn connect(address: SocketAddr) -> Self {
-        let stream = wait_for("the HTTP port", || TcpStream::connect(address).ok());
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let stream = dial(address);
         let (mut socket, _) =
             tungstenite::client(format!("ws://{address}/inspect"), stream).unwrap();
         let Event::Hello(hello) = read(&mut socket) else { panic!("no hello") };

@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use tokio::net::TcpStream;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 use zabscope_core::Members;
 use zabscope_trace::{FORMAT_VERSION, Hello};
@@ -24,7 +25,7 @@ use commands::Order;
 use ensemble::Ensemble;
 pub use free_port::FreePort;
 
-/// Runs until SIGTERM or SIGINT. `ready` gets the app's address once every server listens.
+/// Runs until SIGTERM, SIGINT or SIGHUP. `ready` gets the app's address once every server listens.
 pub async fn run(
     dir: &Path,
     servers: u8,
@@ -32,6 +33,8 @@ pub async fn run(
     ready: impl FnOnce(&str),
 ) -> anyhow::Result<()> {
     let stop = crate::lifetime::stop_signal()?;
+    // Closing the terminal is a usual way to end a demo.
+    let mut hang_up = signal(SignalKind::hangup())?;
     crate::net::raise_descriptor_limit();
     let _lock = layout::lock(dir)?;
     let listener = inspector::listen("127.0.0.1", port).await?;
@@ -62,7 +65,11 @@ pub async fn run(
             }
         }
     };
-    let verdict = tokio::select! { _ = stop => Ok(()), failure = supervise => failure };
+    let verdict = tokio::select! {
+        _ = stop => Ok(()),
+        _ = hang_up.recv() => Ok(()),
+        failure = supervise => failure,
+    };
     ensemble.kill_all().await;
     verdict
 }

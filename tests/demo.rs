@@ -1,0 +1,124 @@
+//! The demo: its children, its commands and its one stream.
+
+use std::process::Command;
+
+use rustix::process::{Signal, kill_process};
+use zabscope_core::{Decision, DecisionKind, ServerId, SyncMode};
+use zabscope_trace::DemoCommand::{self, Start, Write};
+use zabscope_trace::{Cause, Fault, Record, Route};
+
+use crate::harness::{Demo, Viewer, http, wait_for, wait_until, word};
+
+fn says(demo: &Demo, id: ServerId, text: &str) -> bool {
+    word(demo.clients[id.0 as usize - 1], "srvr").is_some_and(|answer| answer.contains(text))
+}
+
+/// The leader, then the followers, once all three serve.
+fn settled(demo: &Demo) -> [ServerId; 3] {
+    wait_for("three servers to serve", || {
+        let mut ids = [1, 2, 3].map(ServerId);
+        let leader = ids.iter().position(|id| says(demo, *id, "leader"))?;
+        ids.swap(0, leader);
+        ids[1..].iter().all(|id| says(demo, *id, "follower")).then_some(ids)
+    })
+}
+
+fn inflict(demo: &Demo, fault: Fault) {
+    demo.command(DemoCommand::Fault(fault));
+}
+
+fn await_successor(viewer: &mut Viewer, fault: Fault) -> Record {
+    viewer.await_record(|record| record.cause == Cause::Fault(fault.clone()));
+    viewer.await_decision(DecisionKind::Established)
+}
+
+#[test]
+fn a_leader_killed_from_outside_shows_and_can_be_restarted() {
+    let demo = Demo::start(3);
+    let [leader, ..] = settled(&demo);
+    let mut viewer = Viewer::connect(demo.address);
+    assert!(viewer.hello.demo);
+    kill_process(demo.child(leader.0).unwrap(), Signal::KILL).unwrap();
+    viewer.await_record(|record| record.cause == Cause::Fault(Fault::Crash(leader)));
+    wait_until("a write without the leader", || demo.try_command(&Write(None)).0 == 204);
+    demo.command(Start(leader));
+    assert_ne!(settled(&demo)[0], leader);
+    assert_eq!(demo.try_command(&Start(leader)), (409, format!("server {leader} is running")));
+}
+
+#[test]
+fn a_lagging_follower_gets_a_diff_whose_two_ends_pair_through_the_proxy() {
+    let demo = Demo::start(3);
+    let [leader, follower, _] = settled(&demo);
+    let mut viewer = Viewer::connect(demo.address);
+    demo.command(Write(Some(follower)));
+    inflict(&demo, Fault::Crash(follower));
+    viewer.await_record(|record| record.cause == Cause::Fault(Fault::Crash(follower)));
+    assert_eq!(demo.try_command(&Write(Some(follower))).0, 409);
+    (0..3).for_each(|_| demo.command(Write(Some(leader))));
+    demo.command(Start(follower));
+
+    let begun = viewer.await_decision(DecisionKind::SyncBegun);
+    assert!(matches!(begun.decisions[0], Decision::SyncBegun { mode: SyncMode::Diff, .. }));
+    let Cause::Received(diff) = begun.cause else { panic!("{begun:?}") };
+    Viewer::connect(demo.address).await_record(|record| record.sent.contains(&diff));
+}
+
+#[test]
+fn a_partition_a_freeze_and_a_cut_each_act_on_the_real_processes() {
+    let demo = Demo::start(3);
+    let [first, a, b] = settled(&demo);
+    let mut viewer = Viewer::connect(demo.address);
+    let partition = Fault::Partition(vec![vec![first], vec![a, b]]);
+    inflict(&demo, partition.clone());
+    assert_ne!(await_successor(&mut viewer, partition).server, Some(first));
+    wait_until("the minority to stop", || says(&demo, first, "not currently serving"));
+    inflict(&demo, Fault::Heal);
+
+    let [second, ..] = settled(&demo);
+    inflict(&demo, Fault::Pause(second));
+    assert_ne!(await_successor(&mut viewer, Fault::Pause(second)).server, Some(second));
+    inflict(&demo, Fault::Resume(second));
+
+    let [third, follower, _] = settled(&demo);
+    let route = Route { one_way: true, ..Route::between(third, follower) };
+    inflict(&demo, Fault::Cut(route));
+    wait_until("the follower to stop", || says(&demo, follower, "not currently serving"));
+    inflict(&demo, Fault::Mend(route));
+    assert_eq!(settled(&demo)[0], third);
+}
+
+#[test]
+fn only_the_demos_own_page_may_send_commands() {
+    let demo = Demo::start(1);
+    let kill = r#"{"fault":{"crash":1}}"#;
+    for headers in [&[][..], &["Origin: http://127.0.0.1:1"], &["Origin: https://example.org"]] {
+        assert_eq!(http(demo.address, "POST /command", headers, kill).0, 403, "{headers:?}");
+    }
+    let own = format!("Origin: http://{}", demo.address);
+    assert_eq!(http(demo.address, "POST /command", &[&own], &" ".repeat(4097)).0, 413);
+    assert!(demo.child(1).is_some());
+    assert_eq!(http(demo.address, "POST /command", &[&own], kill).0, 204);
+    assert!(demo.child(1).is_none());
+}
+
+#[test]
+fn no_child_outlives_the_demo_even_if_frozen() {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
+        let mut demo = Demo::start(2);
+        assert!(demo.child(2).is_some());
+        inflict(&demo, Fault::Pause(ServerId(1)));
+        demo.process.signal(signal);
+        assert_eq!(demo.process.await_exit().success(), signal != Signal::KILL);
+        wait_until("the children to end", || demo.child(1).or(demo.child(2)).is_none());
+    }
+}
+
+#[test]
+fn a_second_demo_leaves_the_first_ones_directory_alone() {
+    let demo = Demo::start(1);
+    let mut second = Command::new(crate::binary());
+    let output = second.args(["demo", "--no-open", "--data-dir"]).arg(&demo.dir).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("another demo is using"));
+    assert!(!demo.dir.join("server-2.cfg").exists());
+}

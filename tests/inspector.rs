@@ -1,0 +1,90 @@
+//! A server's HTTP port.
+
+use std::io::Write;
+
+use tokio_tungstenite::tungstenite::{self, client::IntoClientRequest};
+use zabscope::client::Call;
+use zabscope_core::{DecisionKind, ServerId};
+use zabscope_trace::Cause;
+
+use crate::harness::{Ensemble, Server, await_close, dial, http};
+
+const SECRET: &str = "nobody-may-see-this";
+const WRITE: Call = Call::Create { path: "/n", data: SECRET.as_bytes(), sequential: true };
+
+fn upgrade_status(server: &Server, header: &'static str, value: &str) -> u16 {
+    let address = server.http.address;
+    let mut request = format!("ws://{address}/inspect").into_client_request().unwrap();
+    request.headers_mut().insert(header, value.parse().unwrap());
+    match tungstenite::client(request, dial(address)) {
+        Ok((_, response)) => response.status().as_u16(),
+        Err(tungstenite::HandshakeError::Failure(tungstenite::Error::Http(refusal))) => {
+            refusal.status().as_u16()
+        }
+        Err(other) => panic!("{other}"),
+    }
+}
+
+#[test]
+fn a_late_viewer_sees_the_last_election_and_the_present_zxid() {
+    let e = Ensemble::ours(3).started();
+    let leader = &e[e.await_leader()];
+    let mut client = leader.connect();
+    let last = (0..50).map(|_| client.call(WRITE).unwrap().zxid).last();
+
+    let mut viewer = leader.inspect();
+    assert_eq!((viewer.hello.server, viewer.hello.demo), (Some(ServerId(leader.id as i64)), false));
+    for kind in [DecisionKind::ElectionStarted, DecisionKind::Elected, DecisionKind::Established] {
+        viewer.await_decision(kind);
+    }
+    viewer.await_record(|record| record.status.as_ref().is_some_and(|s| s.last_zxid == last));
+    client.call(WRITE).unwrap();
+    viewer.await_decision(DecisionKind::Committed);
+    assert!(!serde_json::to_string(&viewer.seen).unwrap().contains(SECRET));
+}
+
+#[test]
+fn transactions_past_the_budget_become_a_gap() {
+    let e = Ensemble::ours(1).started();
+    let (mut viewer, _stuck) = (e[1].inspect(), e[1].inspect());
+    let mut client = e[1].connect();
+    (0..2000).for_each(|_| client.queue(WRITE));
+    client.flush().unwrap();
+    (0..2000).for_each(|_| assert!(client.receive().unwrap().ok().is_ok()));
+    viewer.await_record(|record| matches!(record.cause, Cause::Gap { lost: 1.. }));
+}
+
+#[test]
+fn foreign_origins_and_host_names_are_refused() {
+    let e = Ensemble::ours(1).with("zabscope.allowedOrigins=https://ops.example").started();
+    for origin in ["http://localhost:1", "https://ops.example"] {
+        assert_eq!(upgrade_status(&e[1], "origin", origin), 101);
+    }
+    assert_eq!(upgrade_status(&e[1], "origin", "https://example.org"), 403);
+    assert_eq!(upgrade_status(&e[1], "host", "example.org"), 403);
+    assert_eq!(http(e[1].http.address, "GET /", &["Host: example.org"], "").0, 403);
+    assert_eq!(http(e[1].http.address, "GET /", &[], "").0, 200);
+    assert_eq!(http(e[1].http.address, "POST /command", &[], "").0, 404);
+}
+
+#[test]
+fn viewers_and_connections_past_their_limits_are_turned_away() {
+    let e = Ensemble::ours(1).started();
+    let _viewers: Vec<_> = (0..16).map(|_| e[1].inspect()).collect();
+    assert_eq!(upgrade_status(&e[1], "origin", "http://localhost"), 503);
+
+    let _idle: Vec<_> = (0..64).map(|_| dial(e[1].http.address)).collect();
+    let mut extra = dial(e[1].http.address);
+    let _ = extra.write_all(b"GET / HTTP/1.0\r\n\r\n");
+    assert_eq!(std::io::Read::read(&mut extra, &mut [0]).unwrap_or(0), 0);
+    await_close(&extra);
+}
+
+#[test]
+fn a_port_that_the_user_named_must_be_free() {
+    let mut e = Ensemble::ours(1);
+    let _taken = std::net::TcpListener::bind(e[1].http.address).unwrap();
+    e.start(1);
+    assert!(!e[1].await_exit().success());
+    assert!(e[1].log().contains("admin.serverPort"));
+}
