@@ -1,1 +1,23 @@
-//! A deterministic world of nodes, driven by a scenario.
+//! A deterministic world of zabscope servers, driven by a [`Scenario`].
+//!
+//! Each server is the daemon's own node and storage code. Only the network, the disks,
+//! the clients and the clock are simulated.
+
+mod check;
+mod client;
+mod command;
+pub mod fuzz;
+mod initial;
+mod machine;
+mod network;
+mod player;
+mod run;
+mod scenario;
+mod world;
+
+pub use check::Violation;
+pub use command::{ClientOp, Command, Condition, ParseCommandError};
+pub use initial::{Impossible, Initial};
+pub use run::Run;
+pub use scenario::{Scenario, ScenarioError, Settings, limits};
+pub use world::InFlight;

@@ -33,10 +33,26 @@ pub enum Fault {
     Mend(Route),
     /// The connections on this route close, and lose what they carry.
     Reset(Route),
-    /// Cuts every route between different groups. An empty list ends the partition.
+    /// Cuts every route between different groups; those not listed form one more. An
+    /// empty list ends the partition.
     Partition(Vec<Vec<ServerId>>),
     /// Ends every cut, delay, partition, pause and slow disk.
     Heal,
+}
+
+impl Fault {
+    /// The one server that it befalls, unless it befalls the network.
+    pub fn server(&self) -> Option<ServerId> {
+        match *self {
+            Self::Crash(id)
+            | Self::PowerLoss(id)
+            | Self::Pause(id)
+            | Self::Resume(id)
+            | Self::Wipe(id)
+            | Self::SlowDisk { server: id, .. } => Some(id),
+            _ => None,
+        }
+    }
 }
 
 /// The path between two servers.
@@ -53,6 +69,15 @@ pub struct Route {
 impl Route {
     pub fn between(from: ServerId, to: ServerId) -> Self {
         Self { from, to, one_way: false, port: None }
+    }
+
+    /// Whether all that `other` carries is on this route too.
+    pub fn covers(&self, other: &Self) -> bool {
+        let ports = [Port::Election, Port::Quorum];
+        let mut paths = ports
+            .into_iter()
+            .flat_map(|port| [(other.from, other.to, port), (other.to, other.from, port)]);
+        paths.all(|(from, to, port)| self.carries(from, to, port) || !other.carries(from, to, port))
     }
 
     pub fn carries(&self, from: ServerId, to: ServerId, port: Port) -> bool {

@@ -3,7 +3,9 @@
 mod check;
 mod demo;
 mod export;
+mod fuzz;
 mod server;
+mod sim;
 
 use std::io;
 use std::process::ExitCode;
@@ -27,6 +29,10 @@ enum Command {
     Check(check::Args),
     /// Write the app as a static site, for any file host
     Export(export::Args),
+    /// Play a scenario in the simulator, and print its transcript
+    Sim(sim::Args),
+    /// Run the server's own code through seeded faults, checking invariants
+    Fuzz(fuzz::Args),
 }
 
 /// Exits 0 on success, 1 on an error and 2 on a wrong command line, unless the
@@ -38,6 +44,8 @@ pub fn main() -> ExitCode {
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
         Command::Export(args) => export::run(args),
+        Command::Sim(args) => sim::run(args),
+        Command::Fuzz(args) => fuzz::run(args),
     };
     result.unwrap_or_else(|error| {
         // Whoever read our output, `head` for one, has seen enough.

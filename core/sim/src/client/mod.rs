@@ -1,0 +1,239 @@
+//! A simulated client. It speaks the real protocol, and keeps its session as Apache's does.
+
+mod requests;
+mod view;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use bytes::Bytes;
+use view::{View, out_of_order};
+use zabscope_core::codec::client::{
+    ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, ReplyHeader, SET_WATCHES_XID,
+    WatchEvent,
+};
+use zabscope_core::{ServerId, Time};
+use zabscope_trace::ClientEvent;
+
+use crate::check::Answered;
+use crate::{ClientOp, Violation};
+
+const SESSION_TICKS: u32 = 10;
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LONGEST_RETRY: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub enum Action {
+    Dial(ServerId),
+    Send(Bytes),
+    Close,
+    Show(ClientEvent),
+    Answered(Answered),
+    Report(Violation),
+}
+
+#[derive(Clone)]
+pub struct Client {
+    pub name: String,
+    /// For the world to carry out.
+    pub actions: Vec<Action>,
+    /// The one to try next is first.
+    servers: VecDeque<ServerId>,
+    timeout: Duration,
+    stage: Stage,
+    retry_after: Duration,
+    session: Option<ConnectResponse>,
+    xid: i32,
+    unsent: VecDeque<ClientOp>,
+    unanswered: VecDeque<(i32, ClientOp)>,
+    view: View,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// No session, and nothing to do.
+    Offline,
+    Retrying {
+        at: Time,
+    },
+    Connecting {
+        until: Time,
+    },
+    Connected {
+        last_heard: Time,
+        pinged: bool,
+    },
+}
+
+impl Client {
+    pub fn new(name: &str, servers: Vec<ServerId>, tick_ms: u32) -> Self {
+        Self {
+            name: name.to_owned(),
+            actions: Vec::new(),
+            servers: servers.into(),
+            timeout: Duration::from_millis(tick_ms.into()) * SESSION_TICKS,
+            stage: Stage::Offline,
+            retry_after: FIRST_RETRY,
+            session: None,
+            xid: 0,
+            unsent: VecDeque::new(),
+            unanswered: VecDeque::new(),
+            view: View::default(),
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.unsent.is_empty() && self.unanswered.is_empty()
+    }
+
+    pub fn ask(&mut self, op: ClientOp, now: Time) {
+        match op {
+            ClientOp::Connect(servers) => {
+                self.hang_up();
+                self.servers = servers.into();
+                self.dial(now);
+            }
+            ClientOp::Vanish => {
+                self.unsent.clear();
+                self.end_session(now);
+            }
+            op => {
+                self.unsent.push_back(op);
+                match self.stage {
+                    Stage::Offline => self.dial(now),
+                    Stage::Connected { .. } => self.send_unsent(),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn dial(&mut self, now: Time) {
+        self.actions.push(Action::Dial(self.servers[0]));
+        self.stage = Stage::Connecting { until: now + self.timeout / 3 };
+    }
+
+    pub fn connected(&mut self, _: Time) {
+        let ConnectResponse { session, password, .. } = self.session.unwrap_or_default();
+        let last_zxid_seen = self.session.map(|_| self.view.last_zxid).unwrap_or_default();
+        let timeout_ms = self.timeout.as_millis() as i32;
+        let request =
+            ConnectRequest { last_zxid_seen, timeout_ms, session, password, read_only: None };
+        self.actions.push(Action::Send(request.encode()));
+    }
+
+    pub fn receive(&mut self, frame: &[u8], now: Time) {
+        const WELL_FORMED: &str = "our server's frames are well formed";
+        if let Stage::Connecting { .. } = self.stage {
+            return self.open_session(ConnectResponse::decode(frame).expect(WELL_FORMED), now);
+        }
+        self.stage = Stage::Connected { last_heard: now, pinged: false };
+        let (header, body) = ReplyHeader::decode(frame).expect(WELL_FORMED);
+        match header.xid {
+            PING_XID | SET_WATCHES_XID => {}
+            EVENT_XID => {
+                let event = WatchEvent::decode(body).expect(WELL_FORMED);
+                self.view.notified(event);
+                let (change, path) = (event.kind.to_string(), event.path.to_owned());
+                self.actions.push(Action::Show(ClientEvent::Notified { change, path }));
+            }
+            _ => {
+                let checked = self.take_reply(header, body, now);
+                self.actions.extend(checked.err().map(Action::Report));
+            }
+        }
+    }
+
+    fn take_reply(&mut self, header: ReplyHeader, body: &[u8], now: Time) -> Result<(), Violation> {
+        let Some((_, op)) = self.unanswered.pop_front().filter(|(xid, _)| *xid == header.xid)
+        else {
+            return out_of_order(format!(
+                "{} is answered for request {}, which is not its oldest",
+                self.name, header.xid
+            ));
+        };
+        let checked = self.answered(&op, header, body);
+        if op == ClientOp::Close {
+            self.stage = Stage::Offline;
+            self.end_session(now);
+        }
+        checked
+    }
+
+    fn open_session(&mut self, response: ConnectResponse, now: Time) {
+        if response.is_expired() {
+            self.actions.push(Action::Show(ClientEvent::Expired));
+            return self.end_session(now);
+        }
+        let resumed = self.session.replace(response).is_some();
+        self.actions.push(Action::Show(ClientEvent::Connected { resumed }));
+        self.stage = Stage::Connected { last_heard: now, pinged: false };
+        self.retry_after = FIRST_RETRY;
+        let watches =
+            self.view.watch_lists().map(|lists| Op::SetWatches(lists).encode(SET_WATCHES_XID));
+        self.actions.extend(watches.map(Action::Send));
+        self.send_unsent();
+    }
+
+    /// What follows a `close` waits for the next session.
+    fn send_unsent(&mut self) {
+        while self.unanswered.back().is_none_or(|(_, op)| *op != ClientOp::Close)
+            && let Some(op) = self.unsent.pop_front()
+        {
+            self.xid += 1;
+            self.actions.push(Action::Show(ClientEvent::Sent { request: op.to_string() }));
+            self.actions.extend(op.request().map(|request| Action::Send(request.encode(self.xid))));
+            self.unanswered.push_back((self.xid, op));
+        }
+    }
+
+    fn end_session(&mut self, now: Time) {
+        self.hang_up();
+        self.session = None;
+        self.view.end_session();
+        if !self.unsent.is_empty() {
+            self.dial(now);
+        }
+    }
+
+    /// Requests that were sent are not sent again: nobody knows whether they took effect.
+    fn hang_up(&mut self) {
+        if let Stage::Connected { .. } = self.stage {
+            let unanswered = self.unanswered.len() as u32;
+            self.actions.push(Action::Show(ClientEvent::Disconnected { unanswered }));
+        }
+        self.actions.push(Action::Close);
+        self.unanswered.clear();
+        self.stage = Stage::Offline;
+    }
+
+    /// The connection is lost: try the next server.
+    pub fn disconnect(&mut self, now: Time) {
+        self.hang_up();
+        self.servers.rotate_left(1);
+        self.stage = Stage::Retrying { at: now + self.retry_after };
+        self.retry_after = (self.retry_after * 2).min(LONGEST_RETRY);
+    }
+
+    /// It pings after a third of its timeout in silence, and moves on after two.
+    pub fn deadline(&self) -> Option<Time> {
+        match self.stage {
+            Stage::Offline => None,
+            Stage::Retrying { at } | Stage::Connecting { until: at } => Some(at),
+            Stage::Connected { last_heard, pinged } => {
+                Some(last_heard + self.timeout / 3 * (1 + u32::from(pinged)))
+            }
+        }
+    }
+
+    pub fn timeout(&mut self, now: Time) {
+        match self.stage {
+            Stage::Retrying { .. } => self.dial(now),
+            Stage::Connected { last_heard, pinged: false } => {
+                self.actions.push(Action::Send(Op::Ping.encode(PING_XID)));
+                self.stage = Stage::Connected { last_heard, pinged: true };
+            }
+            _ => self.disconnect(now),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What one client has seen so far, against which each new reply is checked.
+
+use imbl::OrdMap;
+use zabscope_core::Zxid;
+use zabscope_core::codec::client::{EventKind, WatchEvent, WatchLists};
+use zabscope_trace::Invariant;
+
+use crate::Violation;
+
+/// The two things about a node that can be read, and watched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    Data,
+    Children,
+}
+
+#[derive(Clone, Default)]
+pub struct View {
+    /// As the protocol reports it, which may be an `e:0`.
+    pub last_zxid: Zxid,
+    last_txn: Zxid,
+    /// When each node's data last changed, as far as this client knows.
+    changed: OrdMap<String, Zxid>,
+    /// Each watch that has not fired, with the version that it was set on; `None` for
+    /// a node that did not exist.
+    watches: OrdMap<(String, Aspect), Option<Zxid>>,
+}
+
+pub fn out_of_order(detail: String) -> Result<(), Violation> {
+    Err(Violation { invariant: Invariant::ClientOrder, detail })
+}
+
+impl View {
+    /// Any reply's zxid. A write that succeeded is newer than all before it.
+    pub fn saw(&mut self, zxid: Zxid, wrote: bool) -> Result<(), Violation> {
+        if zxid < self.last_txn || (wrote && zxid == self.last_txn) {
+            return out_of_order(format!(
+                "a client is answered at {zxid} after it has seen {}",
+                self.last_txn
+            ));
+        }
+        self.last_zxid = self.last_zxid.max(zxid);
+        if !zxid.starts_epoch() {
+            self.last_txn = zxid;
+        }
+        Ok(())
+    }
+
+    pub fn wrote(&mut self, path: &str, zxid: Zxid) {
+        self.changed.insert(path.to_owned(), zxid);
+    }
+
+    /// `version` is the zxid of the last change to that aspect, if the node exists.
+    pub fn read(
+        &mut self,
+        path: &str,
+        aspect: Aspect,
+        version: Option<Zxid>,
+        watch: bool,
+    ) -> Result<(), Violation> {
+        if let (Aspect::Data, Some(version)) = (aspect, version)
+            && let Some(known) =
+                self.changed.insert(path.to_owned(), version).filter(|known| *known > version)
+        {
+            return out_of_order(format!(
+                "a client reads {path} as of {version} after it has seen {known}"
+            ));
+        }
+        let key = (path.to_owned(), aspect);
+        if self.watches.get(&key).is_some_and(|watched| *watched != version) {
+            let detail =
+                format!("a client reads a change to {path} that its watch has not reported");
+            return Err(Violation { invariant: Invariant::WatchBeforeData, detail });
+        }
+        if watch {
+            self.watches.insert(key, version);
+        }
+        Ok(())
+    }
+
+    pub fn notified(&mut self, event: WatchEvent) {
+        let fired: &[_] = match event.kind {
+            EventKind::NodeCreated | EventKind::NodeDataChanged => &[Aspect::Data],
+            EventKind::NodeChildrenChanged => &[Aspect::Children],
+            EventKind::NodeDeleted => &[Aspect::Data, Aspect::Children],
+        };
+        for &aspect in fired {
+            self.watches.remove(&(event.path.to_owned(), aspect));
+        }
+    }
+
+    /// What to ask a new server to watch again.
+    pub fn watch_lists(&self) -> Option<WatchLists<'_>> {
+        let mut lists = WatchLists { last_zxid_seen: self.last_zxid, ..WatchLists::default() };
+        for ((path, aspect), version) in &self.watches {
+            match (aspect, version) {
+                (Aspect::Data, Some(_)) => lists.data.push(path),
+                (Aspect::Data, None) => lists.exist.push(path),
+                (Aspect::Children, _) => lists.child.push(path),
+            }
+        }
+        (!self.watches.is_empty()).then_some(lists)
+    }
+
+    pub fn end_session(&mut self) {
+        self.watches.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_older_state_and_an_unannounced_change_are_caught() {
+        let broken = |result: Result<(), Violation>| result.unwrap_err().invariant;
+        let mut view = View::default();
+        view.saw(Zxid(5), true).unwrap();
+        assert_eq!(broken(view.saw(Zxid(4), false)), Invariant::ClientOrder);
+        assert_eq!(broken(view.saw(Zxid(5), true)), Invariant::ClientOrder);
+
+        view.read("/a", Aspect::Data, Some(Zxid(3)), true).unwrap();
+        assert_eq!(
+            broken(view.read("/a", Aspect::Data, Some(Zxid(6)), false)),
+            Invariant::WatchBeforeData
+        );
+        view.notified(WatchEvent { kind: EventKind::NodeDataChanged, path: "/a" });
+        view.read("/a", Aspect::Data, Some(Zxid(6)), false).unwrap();
+        assert_eq!(
+            broken(view.read("/a", Aspect::Data, Some(Zxid(3)), false)),
+            Invariant::ClientOrder
+        );
+    }
+}

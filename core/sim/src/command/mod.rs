@@ -1,0 +1,148 @@
+//! What a scenario's script can ask for.
+
+mod text;
+
+pub use text::ParseCommandError;
+use zabscope_core::{DecisionKind, Port, ServerId};
+use zabscope_trace::Fault;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// Starts or restarts these servers at the same instant.
+    Start(Vec<ServerId>),
+    Fault(Fault),
+    /// This server's own client creates `count` new nodes.
+    Write {
+        server: ServerId,
+        count: u32,
+    },
+    /// This server's own client lists the root.
+    Read(ServerId),
+    Client {
+        name: String,
+        op: ClientOp,
+    },
+    /// The next message on this path arrives now.
+    Deliver {
+        from: ServerId,
+        to: ServerId,
+        port: Port,
+    },
+    Wait {
+        ms: u32,
+    },
+    /// Lets this many deliveries, timers and disk writes happen.
+    Steps(u32),
+    Until(Condition),
+    /// What came before only sets the scene.
+    Begin,
+    /// Runs until all running servers serve the same state. It is a violation if they never do.
+    Converge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// This server serves; by default, every one that runs.
+    Serving(Option<ServerId>),
+    /// No request is unanswered, and no message or disk write is on its way.
+    Idle,
+    /// This server's disk has caught up.
+    Durable(ServerId),
+    /// This decision is next made, by this server or by any.
+    Decided(DecisionKind, Option<ServerId>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClientOp {
+    /// The servers to try, in turn, for as long as the client lives.
+    Connect(Vec<ServerId>),
+    Create {
+        path: String,
+        value: String,
+        ephemeral: bool,
+        sequential: bool,
+    },
+    Set {
+        path: String,
+        value: String,
+    },
+    /// One `multi` that sets both.
+    SetBoth {
+        first: String,
+        second: String,
+        value: String,
+    },
+    Delete {
+        path: String,
+    },
+    Get {
+        path: String,
+        watch: bool,
+    },
+    Exists {
+        path: String,
+        watch: bool,
+    },
+    List {
+        path: String,
+        watch: bool,
+    },
+    /// A `check` outside any `multi`, which servers refuse.
+    Check {
+        path: String,
+    },
+    Sync,
+    /// Ends the session.
+    Close,
+    /// The client dies, and leaves its session to expire.
+    Vanish,
+}
+
+impl Command {
+    /// The leader logs a write and dies before anyone hears of it.
+    pub fn write_then_crash(leader: ServerId) -> Vec<Self> {
+        vec![
+            Self::Read(leader),
+            Self::Until(Condition::Idle),
+            Self::Write { server: leader, count: 1 },
+            Self::Until(Condition::Decided(DecisionKind::Proposed, None)),
+            Self::Until(Condition::Durable(leader)),
+            Self::Fault(Fault::Crash(leader)),
+        ]
+    }
+
+    pub(crate) fn takes_time(&self) -> bool {
+        matches!(self, Self::Wait { .. } | Self::Steps(_) | Self::Until(_) | Self::Converge)
+    }
+
+    pub(crate) fn client(&self) -> Option<&str> {
+        match self {
+            Self::Client { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Every server that it names.
+    pub(crate) fn servers(&self) -> Vec<ServerId> {
+        use Fault::*;
+        match self {
+            Self::Start(ids) | Self::Client { op: ClientOp::Connect(ids), .. } => ids.clone(),
+            Self::Fault(Partition(groups)) => groups.concat(),
+            Self::Fault(Cut(route) | Delay { route, .. } | Mend(route) | Reset(route)) => {
+                vec![route.from, route.to]
+            }
+            Self::Deliver { from, to, .. } => vec![*from, *to],
+            Self::Fault(fault) => fault.server().into_iter().collect(),
+            Self::Write { server: id, .. }
+            | Self::Read(id)
+            | Self::Until(
+                Condition::Serving(Some(id))
+                | Condition::Durable(id)
+                | Condition::Decided(_, Some(id)),
+            ) => {
+                vec![*id]
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Commands as lines of text. `docs/scenarios.md` lists them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use zabscope_core::{Port, ServerId};
+use zabscope_trace::{Fault, Route};
+
+use super::{ClientOp, Command, Condition};
+use crate::limits;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot read the command {command:?}: expected {expected}")]
+pub struct ParseCommandError {
+    command: String,
+    expected: &'static str,
+}
+
+/// What should have stood there.
+type Parsed<T> = Result<T, &'static str>;
+
+impl FromStr for Command {
+    type Err = ParseCommandError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let words: Vec<_> = text.split_whitespace().collect();
+        command(&words).map_err(|expected| ParseCommandError {
+            command: text.chars().take(60).collect(),
+            expected,
+        })
+    }
+}
+
+fn command(words: &[&str]) -> Parsed<Command> {
+    if words.iter().any(|word| word.len() > limits::WORD_BYTES || word.contains(char::is_control)) {
+        return Err("words of at most 100 bytes, without control characters");
+    }
+    Ok(match *words {
+        ["start", ref servers @ ..] => Command::Start(ids(&servers.join(","))?),
+        ["write", server] => Command::Write { server: id(server)?, count: 1 },
+        ["write", server, count] => {
+            let count = count.parse().ok().filter(|count| (1..=limits::WRITES).contains(count));
+            Command::Write { server: id(server)?, count: count.ok_or("a count from 1 to 1000")? }
+        }
+        ["read", server] => Command::Read(id(server)?),
+        ["client", name, ref op @ ..] => {
+            Command::Client { name: name.to_owned(), op: client_op(op)? }
+        }
+        ["deliver", ref path @ ..] => match route(path)? {
+            Route { from, to, one_way: true, port: Some(port) } => {
+                Command::Deliver { from, to, port }
+            }
+            _ => return Err("a direction and a port, as in \"deliver 1>2 election\""),
+        },
+        ["wait", time] => Command::Wait { ms: duration(time)? },
+        ["steps", count] => Command::Steps(count.parse().or(Err("a number of steps"))?),
+        ["until", ref what @ ..] => Command::Until(condition(what)?),
+        ["begin"] => Command::Begin,
+        ["converge"] => Command::Converge,
+        _ => Command::Fault(fault(words)?),
+    })
+}
+
+fn fault(words: &[&str]) -> Parsed<Fault> {
+    Ok(match *words {
+        ["crash", server] => Fault::Crash(id(server)?),
+        ["power-loss", server] => Fault::PowerLoss(id(server)?),
+        ["pause", server] => Fault::Pause(id(server)?),
+        ["resume", server] => Fault::Resume(id(server)?),
+        ["wipe", server] => Fault::Wipe(id(server)?),
+        ["slow-disk", server, time] => Fault::SlowDisk { server: id(server)?, ms: duration(time)? },
+        ["cut", ref path @ ..] => Fault::Cut(route(path)?),
+        ["delay", ref path @ .., time] => Fault::Delay { route: route(path)?, ms: duration(time)? },
+        ["mend", ref path @ ..] => Fault::Mend(route(path)?),
+        ["reset", ref path @ ..] => Fault::Reset(route(path)?),
+        ["partition", ref groups @ ..] => {
+            Fault::Partition(groups.iter().map(|group| ids(group)).collect::<Parsed<_>>()?)
+        }
+        ["heal"] => Fault::Heal,
+        _ => {
+            return Err(
+                "start, crash, power-loss, pause, resume, wipe, slow-disk, cut, delay, mend, reset, \
+                partition, heal, write, read, client, deliver, wait, steps, until, begin or converge, with its arguments",
+            );
+        }
+    })
+}
+
+fn condition(words: &[&str]) -> Parsed<Condition> {
+    let kind =
+        |word: &str| word.parse().or(Err("serving, idle, durable or a decision, such as elected"));
+    Ok(match *words {
+        ["serving"] => Condition::Serving(None),
+        ["serving", server] => Condition::Serving(Some(id(server)?)),
+        ["idle"] => Condition::Idle,
+        ["durable", server] => Condition::Durable(id(server)?),
+        [decision] => Condition::Decided(kind(decision)?, None),
+        [decision, server] => Condition::Decided(kind(decision)?, Some(id(server)?)),
+        _ => return Err("a condition, and at most one server"),
+    })
+}
+
+fn client_op(words: &[&str]) -> Parsed<ClientOp> {
+    let path = |word: &str| {
+        if word.starts_with('/') { Ok(word.to_owned()) } else { Err("a path that starts with /") }
+    };
+    let watch = words.last() == Some(&"watch");
+    Ok(match *words {
+        ["connect", ref servers @ ..] => ClientOp::Connect(ids(&servers.join(","))?),
+        ["create", node, value, ref flags @ ..]
+            if flags.iter().all(|flag| ["ephemeral", "sequential"].contains(flag)) =>
+        {
+            let (ephemeral, sequential) =
+                (flags.contains(&"ephemeral"), flags.contains(&"sequential"));
+            ClientOp::Create { path: path(node)?, value: value.to_owned(), ephemeral, sequential }
+        }
+        ["set", node, value] => ClientOp::Set { path: path(node)?, value: value.to_owned() },
+        ["set-both", first, second, value] => ClientOp::SetBoth {
+            first: path(first)?,
+            second: path(second)?,
+            value: value.to_owned(),
+        },
+        ["delete", node] => ClientOp::Delete { path: path(node)? },
+        ["get", node] | ["get", node, "watch"] => ClientOp::Get { path: path(node)?, watch },
+        ["exists", node] | ["exists", node, "watch"] => {
+            ClientOp::Exists { path: path(node)?, watch }
+        }
+        ["ls", node] | ["ls", node, "watch"] => ClientOp::List { path: path(node)?, watch },
+        ["check", node] => ClientOp::Check { path: path(node)? },
+        ["sync"] => ClientOp::Sync,
+        ["close"] => ClientOp::Close,
+        ["vanish"] => ClientOp::Vanish,
+        _ => {
+            return Err(
+                "connect, create, set, set-both, delete, get, exists, ls, check, sync, close or vanish, with its arguments",
+            );
+        }
+    })
+}
+
+fn id(word: &str) -> Parsed<ServerId> {
+    word.parse().map(ServerId).or(Err("a server's id"))
+}
+
+fn ids(list: &str) -> Parsed<Vec<ServerId>> {
+    let ids: Vec<_> =
+        list.split(',').filter(|word| !word.is_empty()).map(id).collect::<Parsed<_>>()?;
+    if ids.is_empty() { Err("a server's id") } else { Ok(ids) }
+}
+
+fn duration(word: &str) -> Parsed<u32> {
+    let ms = match word.strip_suffix("ms") {
+        Some(ms) => ms.parse().ok(),
+        None => word.strip_suffix('s').and_then(|s| s.parse::<u32>().ok()?.checked_mul(1000)),
+    };
+    ms.ok_or("a whole time, as in 200ms or 5s")
+}
+
+fn route(words: &[&str]) -> Parsed<Route> {
+    const EXPECTED: &str =
+        "two servers, as in 1-2 (both ways) or 1>2, and perhaps election or quorum";
+    let (pair, port) = match *words {
+        [pair] => (pair, None),
+        [pair, "election"] => (pair, Some(Port::Election)),
+        [pair, "quorum"] => (pair, Some(Port::Quorum)),
+        _ => return Err(EXPECTED),
+    };
+    let (from, to) = pair.split_once(['-', '>']).ok_or(EXPECTED)?;
+    Ok(Route { from: id(from)?, to: id(to)?, one_way: pair.contains('>'), port })
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let on = |server: &Option<ServerId>| server.map(|id| format!(" {id}")).unwrap_or_default();
+        match self {
+            Self::Start(servers) => write!(f, "start {}", spaced(servers)),
+            Self::Fault(fault) => fault.fmt(f),
+            Self::Write { server, count: 1 } => write!(f, "write {server}"),
+            Self::Write { server, count } => write!(f, "write {server} {count}"),
+            Self::Read(server) => write!(f, "read {server}"),
+            Self::Client { name, op } => write!(f, "client {name} {op}"),
+            Self::Deliver { from, to, port } => write!(f, "deliver {from}>{to} {port}"),
+            Self::Wait { ms } => write!(f, "wait {ms}ms"),
+            Self::Steps(count) => write!(f, "steps {count}"),
+            Self::Until(Condition::Serving(server)) => write!(f, "until serving{}", on(server)),
+            Self::Until(Condition::Idle) => f.write_str("until idle"),
+            Self::Until(Condition::Durable(server)) => write!(f, "until durable {server}"),
+            Self::Until(Condition::Decided(kind, server)) => {
+                write!(f, "until {kind}{}", on(server))
+            }
+            Self::Begin => f.write_str("begin"),
+            Self::Converge => f.write_str("converge"),
+        }
+    }
+}
+
+impl fmt::Display for ClientOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flag = |on: &bool, name| if *on { name } else { "" };
+        match self {
+            Self::Connect(servers) => write!(f, "connect {}", spaced(servers)),
+            Self::Create { path, value, ephemeral, sequential } => {
+                write!(
+                    f,
+                    "create {path} {value}{}{}",
+                    flag(ephemeral, " ephemeral"),
+                    flag(sequential, " sequential")
+                )
+            }
+            Self::Set { path, value } => write!(f, "set {path} {value}"),
+            Self::SetBoth { first, second, value } => {
+                write!(f, "set-both {first} {second} {value}")
+            }
+            Self::Delete { path } => write!(f, "delete {path}"),
+            Self::Get { path, watch } => write!(f, "get {path}{}", flag(watch, " watch")),
+            Self::Exists { path, watch } => write!(f, "exists {path}{}", flag(watch, " watch")),
+            Self::List { path, watch } => write!(f, "ls {path}{}", flag(watch, " watch")),
+            Self::Check { path } => write!(f, "check {path}"),
+            Self::Sync => f.write_str("sync"),
+            Self::Close => f.write_str("close"),
+            Self::Vanish => f.write_str("vanish"),
+        }
+    }
+}
+
+fn spaced(servers: &[ServerId]) -> String {
+    servers.iter().map(ServerId::to_string).collect::<Vec<_>>().join(" ")
+}
+
+impl Serialize for Command {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Command {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}

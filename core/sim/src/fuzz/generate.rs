@@ -1,0 +1,296 @@
+//! Writes a random script: clients and faults for a while, then healing and convergence.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use zabscope_core::{DecisionKind, Port, ServerId, State};
+use zabscope_trace::{Fault, Route};
+
+use crate::world::World;
+use crate::{ClientOp, Command, Condition, Scenario, Settings};
+
+/// The world's steps under faults, before it is healed.
+const STEPS_OF_CHAOS: u64 = 3_600;
+const CLIENTS: u32 = 3;
+/// The two nodes that only `set-both` writes.
+const PAIR: [&str; 2] = ["/left", "/right"];
+
+#[derive(Clone, Copy)]
+enum Move {
+    Client,
+    Crash,
+    PowerLoss,
+    Blackout,
+    Pause,
+    Partition,
+    Cut,
+    Delay,
+    Reset,
+    SlowDisk,
+    /// A crash at a delicate moment.
+    Ambush,
+    Restart,
+    Heal,
+}
+
+pub struct Generator {
+    rng: ChaCha8Rng,
+    servers: Vec<ServerId>,
+    tick_ms: u32,
+    /// Each move as often as it is likely.
+    moves: Vec<Move>,
+    values: u32,
+    ambushing: bool,
+    healed: bool,
+}
+
+impl Generator {
+    pub fn new(seed: u32) -> (Self, Scenario) {
+        let mut generator = Self {
+            rng: ChaCha8Rng::seed_from_u64(!u64::from(seed)),
+            servers: Vec::new(),
+            tick_ms: 0,
+            moves: vec![Move::Restart; 5],
+            values: 0,
+            ambushing: false,
+            healed: false,
+        };
+        let scenario = generator.scenario(seed);
+        generator.servers = scenario.members().all().collect();
+        generator.tick_ms = scenario.settings.tick_ms;
+        use Move::*;
+        for fault in
+            [Crash, PowerLoss, Blackout, Pause, Partition, Cut, Delay, Reset, SlowDisk, Ambush]
+        {
+            let weight = generator.pick(&[0, 0, 1, 1, 3]);
+            generator.moves.extend(std::iter::repeat_n(fault, weight));
+        }
+        let clients = generator.pick(&[10, 25, 60]);
+        generator.moves.extend(std::iter::repeat_n(Client, clients).chain([Heal; 3]));
+        (generator, scenario)
+    }
+
+    fn scenario(&mut self, seed: u32) -> Scenario {
+        let settings = Settings {
+            tick_ms: self.pick(&[200, 500, 2000]),
+            init_limit: self.pick(&[5, 10]),
+            sync_limit: self.pick(&[2, 5]),
+            commit_log_count: self.pick(&[1, 5, 20, 500]),
+            snap_count: self.pick(&[6, 30, 100_000]),
+            snapshot_size_factor: self.pick(&[-1.0, 0.0, 0.33]),
+            early_finalize: self.rng.random(),
+            counter_limit: self.pick(&[40, u32::MAX, u32::MAX, u32::MAX]),
+            latency_us: self.pick(&[100, 1000, 5000]),
+            jitter_us: self.pick(&[100, 2000, 20_000]),
+            fsync_us: self.pick(&[200, 2000, 15_000]),
+        };
+        let voters = self.pick(&[3, 3, 3, 4, 4, 5, 5, 6, 7]);
+        let mut scenario = Scenario::new(voters);
+        scenario.name = format!("fuzz-{seed}");
+        scenario.observers = self.pick(&[0, 0, 1, 2]);
+        scenario.seed = seed;
+        scenario.settings = settings;
+        scenario.script.push(Command::Start(scenario.members().all().collect()));
+        for path in PAIR {
+            let op = ClientOp::Create {
+                path: path.to_owned(),
+                value: "0".to_owned(),
+                ephemeral: false,
+                sequential: false,
+            };
+            scenario.script.push(Command::Client { name: "k0".to_owned(), op });
+        }
+        scenario
+    }
+
+    /// Adds to a script that has been played to its end. False once it is complete.
+    pub fn extend(&mut self, script: &mut Vec<Command>, world: &World) -> bool {
+        if self.healed {
+            return false;
+        }
+        if world.steps >= STEPS_OF_CHAOS || script.len() + 100 > crate::limits::COMMANDS {
+            self.healed = true;
+            let start = Command::Start(self.servers.clone());
+            // A write through each server shows that all serve one live leader.
+            let writes = self.servers.iter().map(|&server| Command::Write { server, count: 1 });
+            script.extend([Command::Fault(Fault::Heal), start, Command::Converge]);
+            script.extend(writes.chain([Command::Converge]));
+            return true;
+        }
+        let moves = self.moves.clone();
+        let next = if self.ambushing { Move::Ambush } else { self.pick(&moves) };
+        let commands = self.commands(next, world);
+        script.extend(commands);
+        if !self.ambushing {
+            let pause = self.pause(world);
+            script.push(pause);
+        }
+        true
+    }
+
+    fn pause(&mut self, world: &World) -> Command {
+        // Without a leader, little happens in a few steps.
+        let long = if leader(world).is_some() { 12 } else { 3 };
+        match self.rng.random_ratio(1, long) {
+            true => {
+                Command::Wait { ms: self.pick(&[50, 250, 500, self.tick_ms * 3, self.tick_ms * 8]) }
+            }
+            false => Command::Steps(self.pick(&[1, 3, 8, 20, 50])),
+        }
+    }
+
+    fn commands(&mut self, next: Move, world: &World) -> Vec<Command> {
+        let anyone = self.server();
+        let victim = leader(world).filter(|_| self.rng.random()).unwrap_or(anyone);
+        let fault = match next {
+            Move::Client => return self.client_commands(),
+            Move::Restart => {
+                let down = self.servers.iter().filter(|id| world.machines[id].running().is_none());
+                let down: Vec<_> = down.copied().collect();
+                let lucky = down.into_iter().filter(|_| self.rng.random_ratio(2, 3));
+                let revive = |id| {
+                    if world.machines[&id].paused {
+                        Command::Fault(Fault::Resume(id))
+                    } else {
+                        Command::Start(vec![id])
+                    }
+                };
+                return lucky.map(revive).collect();
+            }
+            Move::Blackout => {
+                let losses = self.servers.iter().map(|&id| Command::Fault(Fault::PowerLoss(id)));
+                let survivors = self.servers.iter().copied().filter(|id| *id != victim).collect();
+                return losses.chain([Command::Start(survivors)]).collect();
+            }
+            Move::Ambush => return self.ambush(world),
+            Move::Crash => Fault::Crash(victim),
+            Move::PowerLoss => Fault::PowerLoss(victim),
+            Move::Pause => Fault::Pause(victim),
+            Move::Partition => {
+                let others = self
+                    .servers
+                    .clone()
+                    .into_iter()
+                    .filter(|id| *id != victim && self.rng.random_ratio(1, 3));
+                Fault::Partition(vec![others.chain([victim]).collect()])
+            }
+            Move::Cut => Fault::Cut(self.route(victim)),
+            Move::Delay => Fault::Delay {
+                route: self.route(victim),
+                ms: self.pick(&[20, 150, 300, self.tick_ms * 2]),
+            },
+            Move::Reset => Fault::Reset(self.route(victim)),
+            Move::SlowDisk => {
+                Fault::SlowDisk { server: victim, ms: self.pick(&[30, 300, self.tick_ms * 3]) }
+            }
+            Move::Heal => Fault::Heal,
+        };
+        vec![Command::Fault(fault)]
+    }
+
+    /// First steps on until somebody is at a delicate point; then cuts its power.
+    fn ambush(&mut self, world: &World) -> Vec<Command> {
+        use DecisionKind::*;
+        if std::mem::take(&mut self.ambushing) {
+            let victims = world.decided.first().map(|(id, _)| *id).into_iter();
+            let leader = leader(world).filter(|_| self.rng.random());
+            let lag = Command::Steps(self.pick(&[0, 0, 1, 2, 5]));
+            let losses = victims.chain(leader).map(|id| Command::Fault(Fault::PowerLoss(id)));
+            return [lag].into_iter().chain(losses).collect();
+        }
+        let moment = self.pick(&[
+            EpochChosen,
+            EpochWeighed,
+            EpochAgreed,
+            SyncBegun,
+            SyncBegun,
+            NewLeaderReceived,
+            NewLeaderAcked,
+            Established,
+        ]);
+        self.ambushing = true;
+        // With everyone up and the leader gone, that moment is sure to come.
+        let restart = leader(world).map(|id| Command::Fault(Fault::Crash(id)));
+        let provoke = [Command::Fault(Fault::Heal)]
+            .into_iter()
+            .chain(restart)
+            .chain([Command::Start(self.servers.clone())]);
+        let sure =
+            leader(world).is_some().then_some(Command::Until(Condition::Decided(moment, None)));
+        provoke.chain(sure).collect()
+    }
+
+    fn client_commands(&mut self) -> Vec<Command> {
+        let name = format!("k{}", self.rng.random_range(0..CLIENTS));
+        let burst = self.pick(&[1, 1, 2, 5]);
+        (0..burst).map(|_| Command::Client { name: name.clone(), op: self.client_op() }).collect()
+    }
+
+    fn client_op(&mut self) -> ClientOp {
+        self.values += 1;
+        let (path, value) =
+            (self.pick(&["/a", "/b", "/c", "/a/x"]).to_owned(), self.values.to_string());
+        let watch = self.rng.random();
+        match self.rng.random_range(0..40u32) {
+            0..6 => ClientOp::Create {
+                path,
+                value,
+                ephemeral: self.rng.random_ratio(1, 3),
+                sequential: false,
+            },
+            6..11 => ClientOp::Create {
+                path: "/n".to_owned(),
+                value,
+                ephemeral: watch,
+                sequential: true,
+            },
+            11..20 => ClientOp::Set { path, value },
+            20..23 => {
+                // Sometimes the second half fails, and the first must not happen either.
+                let second = self.pick(&[PAIR[1], PAIR[1], "/missing"]).to_owned();
+                ClientOp::SetBoth { first: PAIR[0].to_owned(), second, value }
+            }
+            23..25 => ClientOp::Delete { path },
+            25..32 => ClientOp::Get { path, watch },
+            32 => ClientOp::Exists { path, watch },
+            33 => ClientOp::List { path: "/".to_owned(), watch },
+            34 => ClientOp::Sync,
+            35 => ClientOp::Close,
+            36 => ClientOp::Vanish,
+            _ => {
+                let mut servers = self.servers.clone();
+                servers.rotate_left(self.rng.random_range(0..self.servers.len() as u32) as usize);
+                ClientOp::Connect(servers)
+            }
+        }
+    }
+
+    fn route(&mut self, victim: ServerId) -> Route {
+        let others: Vec<_> = self.servers.iter().copied().filter(|id| *id != victim).collect();
+        let other = self.pick(&others);
+        let (from, to) = self.pick(&[(victim, other), (other, victim)]);
+        Route {
+            from,
+            to,
+            one_way: self.rng.random(),
+            port: self.pick(&[None, None, Some(Port::Election), Some(Port::Quorum)]),
+        }
+    }
+
+    fn server(&mut self) -> ServerId {
+        let servers = self.servers.clone();
+        self.pick(&servers)
+    }
+
+    /// Draws a `u32`, not a `usize`, which has another width in the browser.
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.random_range(0..choices.len() as u32) as usize]
+    }
+}
+
+fn leader(world: &World) -> Option<ServerId> {
+    let leaders = world.running().map(|process| &process.node);
+    leaders
+        .filter(|node| node.state() == State::Leading && node.is_serving())
+        .map(|node| node.config().id)
+        .last()
+}

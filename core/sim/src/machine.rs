@@ -1,0 +1,217 @@
+//! One simulated server: its disk, and while it runs, its process.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use zabscope_core::service::Secret;
+use zabscope_core::storage::{self, FollowUp, MemoryFiles, SnapshotJob, StorageError, Store};
+use zabscope_core::{
+    DiskOp, DiskSeq, Input, LinkId, LogQuery, Node, Rules, ServerId, Switch, Time,
+};
+use zabscope_trace::Recorder;
+
+use crate::network::End;
+use crate::{Initial, Scenario};
+
+/// The only rules other than `Safe`.
+#[derive(Clone, Debug)]
+pub struct Switches {
+    on: Vec<Switch>,
+    counter_limit: u32,
+}
+
+impl Rules for Switches {
+    fn is_on(&self, switch: Switch) -> bool {
+        self.on.contains(&switch)
+    }
+
+    fn counter_limit(&self) -> u32 {
+        self.counter_limit
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Machine {
+    /// A running process has the disk in its store.
+    files: MemoryFiles,
+    pub process: Option<Box<Process>>,
+    pub boots: u64,
+    pub paused: bool,
+    /// Off, it does not even refuse connections.
+    pub unpowered: bool,
+    pub slow_disk_ms: u32,
+}
+
+#[derive(Clone)]
+pub struct Process {
+    pub node: Node<Switches>,
+    pub recorder: Recorder,
+    /// The node's, as of its last input.
+    pub deadline: Option<Time>,
+    pub links: Links,
+    store: Store<MemoryFiles>,
+    pub queue: VecDeque<(DiskSeq, DiskOp)>,
+    /// When the operation at the head of the queue is done.
+    pub disk_due: Option<Time>,
+    /// What the daemon does on other threads, with the time each is done.
+    pub jobs: VecDeque<(Time, Job)>,
+}
+
+#[derive(Clone)]
+pub enum Job {
+    Snapshot(SnapshotJob),
+    ReadLog(LinkId, LogQuery),
+}
+
+/// The node's names for its ends of connections.
+#[derive(Clone, Default)]
+pub struct Links {
+    ends: BTreeMap<LinkId, End>,
+    ids: BTreeMap<End, LinkId>,
+    accepted: u64,
+}
+
+impl Links {
+    pub fn insert(&mut self, link: LinkId, end: End) {
+        self.ends.insert(link, end);
+        self.ids.insert(end, link);
+    }
+
+    pub fn accept(&mut self, end: End) -> LinkId {
+        self.accepted += 1;
+        let link = LinkId::accepted(self.accepted);
+        self.insert(link, end);
+        link
+    }
+
+    pub fn remove(&mut self, link: LinkId) -> Option<End> {
+        let end = self.ends.remove(&link)?;
+        self.ids.remove(&end);
+        Some(end)
+    }
+
+    pub fn end(&self, link: LinkId) -> Option<End> {
+        self.ends.get(&link).copied()
+    }
+
+    pub fn id(&self, end: End) -> Option<LinkId> {
+        self.ids.get(&end).copied()
+    }
+}
+
+pub fn storage_settings(scenario: &Scenario) -> storage::Settings {
+    storage::Settings {
+        commit_log_count: scenario.settings.commit_log_count,
+        snapshot_size_factor: scenario.settings.snapshot_size_factor,
+        pre_alloc: 512,
+        ..storage::Settings::default()
+    }
+}
+
+fn open(
+    files: MemoryFiles,
+    id: ServerId,
+    scenario: &Scenario,
+) -> Result<(Store<MemoryFiles>, zabscope_core::Recovered), StorageError> {
+    Store::open(files, storage_settings(scenario), Secret([id.0 as u8; 32]))
+}
+
+impl Machine {
+    /// Writes the log through the real storage code.
+    pub fn with_log(initial: &Initial, scenario: &Scenario) -> Result<Self, StorageError> {
+        let (mut store, _) = open(MemoryFiles::default(), initial.id, scenario)?;
+        store.write(DiskOp::AcceptedEpoch(initial.accepted()))?;
+        store.write(DiskOp::CurrentEpoch(initial.current()))?;
+        for txn in initial.txns() {
+            store.write(DiskOp::Append(txn))?;
+        }
+        store.sync()?;
+        Ok(Self { files: store.files().clone(), ..Self::default() })
+    }
+
+    pub fn boot(&mut self, id: ServerId, scenario: &Scenario) -> Result<(), StorageError> {
+        self.unpowered = false;
+        let (store, recovered) = open(self.files.clone(), id, scenario)?;
+        let rules = Switches {
+            on: scenario.switches.clone(),
+            counter_limit: scenario.settings.counter_limit,
+        };
+        self.boots += 1;
+        self.process = Some(Box::new(Process {
+            node: Node::with_rules(scenario.config(id), recovered, rules),
+            recorder: Recorder::new(self.boots),
+            deadline: None,
+            links: Links::default(),
+            store,
+            queue: VecDeque::new(),
+            disk_due: None,
+            jobs: VecDeque::new(),
+        }));
+        Ok(())
+    }
+
+    /// Ends the process after `calls` more calls to its file system, wherever in its queue
+    /// that is. Returns the ends that it held.
+    pub fn kill(&mut self, calls: u32, settings: &storage::Settings) -> Vec<End> {
+        self.paused = false;
+        let Some(mut process) = self.process.take() else { return Vec::new() };
+        process.store.files().fail_after(calls);
+        // The failure that ends each of these is the crash itself.
+        while !process.queue.is_empty() && process.write_batch(Time(0)).is_ok() {}
+        while !process.jobs.is_empty() && process.run_job(settings).is_ok() {}
+        self.files = process.store.files().clone();
+        self.files.stop_failing();
+        process.links.ids.into_keys().collect()
+    }
+
+    pub fn lose_power(&mut self, draw: impl FnMut(u32) -> u32) {
+        self.unpowered = true;
+        self.files.power_loss(draw);
+    }
+
+    pub fn wipe(&mut self) {
+        self.files = MemoryFiles::default();
+    }
+
+    pub fn running(&self) -> Option<&Process> {
+        self.process.as_deref().filter(|_| !self.paused)
+    }
+}
+
+impl Process {
+    /// Writes all the appends at the head of the queue, or else one operation, and syncs.
+    /// Returns the inputs that tell the node so.
+    pub fn write_batch(&mut self, snapshot_due: Time) -> Result<Vec<Input>, StorageError> {
+        let appends =
+            self.queue.iter().take_while(|(_, op)| matches!(op, DiskOp::Append(_))).count();
+        let (mut inputs, mut last) = (Vec::new(), 0);
+        for (seq, op) in self.queue.drain(..appends.max(1)) {
+            last = seq;
+            match self.store.write(op)? {
+                Some(FollowUp::Truncated(replayed)) => inputs.push(Input::Truncated(replayed)),
+                Some(FollowUp::Snapshot(job)) => {
+                    self.jobs.push_back((snapshot_due, Job::Snapshot(job)))
+                }
+                None => {}
+            }
+        }
+        self.store.sync()?;
+        inputs.push(Input::Durable(last));
+        Ok(inputs)
+    }
+
+    pub fn run_job(&mut self, settings: &storage::Settings) -> Result<Option<Input>, StorageError> {
+        match self.jobs.pop_front() {
+            Some((_, Job::Snapshot(job))) => {
+                let saved = job.run(self.store.files())?;
+                self.store.publish(saved)?;
+                self.store.purge()?;
+                Ok(None)
+            }
+            Some((_, Job::ReadLog(link, query))) => Ok(Some(Input::LogRead(
+                link,
+                storage::read_log(self.store.files(), settings, query),
+            ))),
+            None => Ok(None),
+        }
+    }
+}

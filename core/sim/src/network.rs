@@ -1,0 +1,207 @@
+//! Connections that behave as TCP's do: in order, stalling when cut, and losing data
+//! only by closing.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
+
+use bytes::Bytes;
+use zabscope_core::{Message, Port, ServerId, Time};
+use zabscope_trace::{Fault, Route};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Host {
+    Server(ServerId),
+    Client(u32),
+}
+
+/// One end of a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct End {
+    pub connection: u64,
+    pub dialled: bool,
+}
+
+impl End {
+    fn other(self) -> Self {
+        Self { dialled: !self.dialled, ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Segment {
+    Syn,
+    /// The kernel has answered the `Syn`; the process has yet to accept.
+    Backlog,
+    SynAck,
+    Message(Message),
+    Frame(Bytes),
+    Fin,
+}
+
+/// One direction of a connection, kept under the end that receives.
+#[derive(Clone, Debug)]
+pub struct Pipe {
+    pub from: Host,
+    pub to: Host,
+    pub port: Port,
+    /// Whether the receiver still holds its end.
+    open: bool,
+    /// With the time each is due, and the order in which they were sent.
+    queue: VecDeque<(Time, u64, Segment)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Network {
+    pipes: BTreeMap<End, Pipe>,
+    busy: BTreeSet<End>,
+    connections: u64,
+    sent: u64,
+    cuts: Vec<Route>,
+    delays: Vec<(Route, u32)>,
+    partition: Vec<Vec<ServerId>>,
+}
+
+impl Network {
+    /// Returns the dialler's end.
+    pub fn dial(&mut self, from: Host, to: ServerId, port: Port, due: Time) -> End {
+        self.connections += 1;
+        let end = End { connection: self.connections, dialled: true };
+        let pipe = |from, to| Pipe { from, to, port, open: true, queue: VecDeque::new() };
+        self.pipes.insert(end, pipe(Host::Server(to), from));
+        self.pipes.insert(end.other(), pipe(from, Host::Server(to)));
+        self.send(end, Segment::Syn, due);
+        end
+    }
+
+    pub fn send(&mut self, from: End, segment: Segment, due: Time) {
+        let Some(pipe) = self.pipes.get_mut(&from.other()) else { return };
+        let delays = self.delays.iter().filter(|(route, _)| pipe.is_on(route));
+        let due =
+            due + Duration::from_millis(delays.map(|(_, ms)| u64::from(*ms)).max().unwrap_or(0));
+        self.sent += 1;
+        pipe.queue.push_back((due, self.sent, segment));
+        self.busy.insert(from.other());
+    }
+
+    /// What this end has sent still arrives, and then the close.
+    pub fn close(&mut self, end: End, due: Time) {
+        let unheard_of = |pipe: &Pipe| matches!(pipe.queue.front(), Some((_, _, Segment::Syn)));
+        if self.pipes.get(&end.other()).is_some_and(|peer| peer.open && !unheard_of(peer)) {
+            self.send(end, Segment::Fin, due);
+            self.abandon(end);
+        } else {
+            self.remove(end);
+        }
+    }
+
+    /// The holder of this end is gone without a word. Its peer learns so by sending.
+    pub fn abandon(&mut self, end: End) {
+        if let Some(pipe) = self.pipes.get_mut(&end) {
+            pipe.open = false;
+        }
+    }
+
+    /// Drops what this end has sent and has not arrived.
+    pub fn lose_sent(&mut self, from: End) {
+        let Some(pipe) = self.pipes.get_mut(&from.other()) else { return };
+        if pipe
+            .queue
+            .drain(..)
+            .any(|(_, _, segment)| matches!(segment, Segment::Syn | Segment::Backlog))
+        {
+            return self.remove(from);
+        }
+        self.busy.remove(&from.other());
+    }
+
+    fn remove(&mut self, end: End) {
+        for end in [end, end.other()] {
+            self.pipes.remove(&end);
+            self.busy.remove(&end);
+        }
+    }
+
+    pub fn pipe(&self, to: End) -> &Pipe {
+        &self.pipes[&to]
+    }
+
+    /// The first segment of each pipe that is not cut.
+    pub fn heads(&self) -> impl Iterator<Item = (End, &Pipe, (Time, u64), &Segment)> {
+        self.busy.iter().filter_map(|end| {
+            let pipe = self.pipes.get(end).filter(|pipe| !self.is_cut(pipe))?;
+            let (due, order, segment) = pipe.queue.front()?;
+            Some((*end, pipe, (*due, *order), segment))
+        })
+    }
+
+    /// Takes the first segment on its way to this end. One for an end that is closed is
+    /// answered with a reset instead.
+    pub fn receive(&mut self, at: End, reply_due: Time) -> Option<Segment> {
+        let pipe = self.pipes.get_mut(&at)?;
+        let (_, _, segment) = pipe.queue.pop_front()?;
+        if pipe.queue.is_empty() {
+            self.busy.remove(&at);
+        }
+        if !pipe.open {
+            self.close(at, reply_due);
+            return None;
+        }
+        if let Segment::Fin = segment {
+            self.abandon(at);
+            if self.pipes.get(&at.other()).is_none_or(|peer| !peer.open) {
+                self.remove(at);
+            }
+        }
+        Some(segment)
+    }
+
+    /// Completes the handshake for a process that is not there to accept yet.
+    pub fn backlog(&mut self, at: End, now: Time) {
+        if let Some(pipe) = self.pipes.get_mut(&at) {
+            pipe.queue.push_front((now, 0, Segment::Backlog));
+            self.busy.insert(at);
+        }
+    }
+
+    fn is_cut(&self, pipe: &Pipe) -> bool {
+        let group = |host| {
+            self.partition.iter().position(|group| group.iter().any(|id| Host::Server(*id) == host))
+        };
+        let between_servers = matches!((pipe.from, pipe.to), (Host::Server(_), Host::Server(_)));
+        between_servers
+            && (group(pipe.from) != group(pipe.to) || self.cuts.iter().any(|cut| pipe.is_on(cut)))
+    }
+
+    pub fn apply(&mut self, fault: &Fault, now: Time) {
+        match fault {
+            Fault::Cut(route) => self.cuts.push(*route),
+            Fault::Delay { route, ms } => self.delays.push((*route, *ms)),
+            Fault::Mend(mended) => {
+                self.cuts.retain(|cut| !mended.covers(cut));
+                self.delays.retain(|(route, _)| !mended.covers(route));
+            }
+            Fault::Reset(route) => {
+                let on_route = self.pipes.iter().filter(|(_, pipe)| pipe.is_on(route));
+                let ends: BTreeSet<_> = on_route.flat_map(|(end, _)| [*end, end.other()]).collect();
+                ends.into_iter().for_each(|end| self.reset(end, now));
+            }
+            Fault::Partition(groups) => self.partition.clone_from(groups),
+            Fault::Heal => (self.cuts, self.delays, self.partition) = Default::default(),
+            _ => {}
+        }
+    }
+
+    /// Leaves nothing on its way to this end but the news that it is closed.
+    fn reset(&mut self, at: End, now: Time) {
+        let Some(pipe) = self.pipes.get_mut(&at) else { return };
+        self.sent += 1;
+        pipe.queue = [(now, self.sent, Segment::Fin)].into();
+        self.busy.insert(at);
+    }
+}
+
+impl Pipe {
+    fn is_on(&self, route: &Route) -> bool {
+        matches!((self.from, self.to), (Host::Server(from), Host::Server(to)) if route.carries(from, to, self.port))
+    }
+}

@@ -1,0 +1,185 @@
+//! A scenario being played, with everything it has shown so far, and forks of its past.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use zabscope_core::{State, Time};
+use zabscope_trace::{Class, Record, transcript};
+
+use crate::player::{Cursor, Player};
+use crate::{Command, InFlight, Scenario, ScenarioError, Violation};
+
+/// The world is copied this often at first. When there are too many copies, every other
+/// one goes and the interval doubles.
+const FIRST_INTERVAL: u64 = 256;
+const MOST_CHECKPOINTS: usize = 128;
+/// Ends [`Run::settle`] for an ensemble that flaps for ever.
+const MOST_STEPS_TO_SETTLE: u64 = 3_000;
+/// Longer than the longest pause between two resends of a vote.
+const QUIET_WHILE_LOOKING: Duration = Duration::from_secs(61);
+
+#[derive(Clone)]
+pub struct Run {
+    scenario: Scenario,
+    player: Player,
+    records: Vec<Rc<Record>>,
+    /// For each record, where the script stood after the step that made it.
+    cursors: Vec<Cursor>,
+    /// Each with the number of records made before it.
+    checkpoints: Vec<Rc<(usize, Player)>>,
+    interval: u64,
+}
+
+impl Run {
+    /// Nothing has happened yet.
+    pub fn new(scenario: Scenario) -> Result<Self, ScenarioError> {
+        scenario.validate()?;
+        let player = Player::new(&scenario, true);
+        let checkpoints = vec![Rc::new((0, player.clone()))];
+        Ok(Self {
+            scenario,
+            player,
+            records: Vec::new(),
+            cursors: Vec::new(),
+            checkpoints,
+            interval: FIRST_INTERVAL,
+        })
+    }
+
+    /// The whole script, played.
+    pub fn play(scenario: Scenario) -> Result<Self, ScenarioError> {
+        let mut run = Self::new(scenario)?;
+        while run.advance() {}
+        Ok(run)
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    pub fn records(&self) -> &[Rc<Record>] {
+        &self.records
+    }
+
+    /// How many records come before the script's `begin`, and only set the scene.
+    pub fn beginning(&self) -> usize {
+        let begin = self.scenario.script.iter().rposition(|command| *command == Command::Begin);
+        begin.map_or(0, |begin| self.cursors.partition_point(|cursor| cursor.command < begin))
+    }
+
+    /// The first violation of each invariant. They are among the records too.
+    pub fn violations(&self) -> &[Violation] {
+        &self.player.world.violations
+    }
+
+    /// The `until` commands that gave up waiting.
+    pub fn unmet(&self) -> impl Iterator<Item = &Command> {
+        self.player.unmet.iter().filter_map(|&command| self.scenario.script.get(command))
+    }
+
+    /// Whether the run has stopped at [`limits::STEPS`](crate::limits::STEPS).
+    pub fn is_exhausted(&self) -> bool {
+        self.player.is_exhausted()
+    }
+
+    pub fn transcript(&self) -> String {
+        transcript::transcript(self.records[self.beginning()..].iter().map(Rc::as_ref))
+    }
+
+    /// Takes one step of the script, which makes any number of records. False at its end.
+    pub fn advance(&mut self) -> bool {
+        let advanced = self.player.advance(&self.scenario.script);
+        self.collect();
+        advanced
+    }
+
+    /// Plays the rest of the script, and goes on until only pings and resends are left.
+    pub fn settle(&mut self) {
+        while self.advance() {}
+        let config = self.scenario.config(Default::default());
+        let timeouts =
+            config.init_timeout().max(config.sync_timeout()).max(config.tick * 20) + config.tick;
+        let mut last_news = self.player.world.now;
+        for _ in 0..MOST_STEPS_TO_SETTLE {
+            let looking =
+                self.player.world.running().any(|process| process.node.state() == State::Looking);
+            let quiet = if looking { timeouts.max(QUIET_WHILE_LOOKING) } else { timeouts };
+            let known = self.records.len();
+            if !self.step_freely(last_news + quiet) {
+                break;
+            }
+            if self.records[known..].iter().any(|record| record.class() > Class::Routine) {
+                last_news = self.player.world.now;
+            }
+        }
+    }
+
+    /// Takes one step of the script, or beyond its end. False if nothing more can happen.
+    pub fn step(&mut self) -> bool {
+        self.advance() || self.step_freely(Time(u64::MAX))
+    }
+
+    fn step_freely(&mut self, limit: Time) -> bool {
+        let stepped = self.player.step(limit);
+        self.collect();
+        stepped
+    }
+
+    fn collect(&mut self) {
+        let records = self.player.world.records.as_mut().map(std::mem::take).unwrap_or_default();
+        self.records.extend(records.into_iter().map(Rc::new));
+        self.cursors.resize(self.records.len(), self.player.cursor);
+
+        let last = self.checkpoints.last().map_or(0, |checkpoint| checkpoint.1.world.steps);
+        if self.player.world.steps >= last + self.interval {
+            if self.checkpoints.len() == MOST_CHECKPOINTS {
+                self.checkpoints = self.checkpoints.iter().step_by(2).cloned().collect();
+                self.interval *= 2;
+            }
+            self.checkpoints.push(Rc::new((self.records.len(), self.player.clone())));
+        }
+    }
+
+    /// A new run that shares the first `shown` records, and then plays `commands` in place
+    /// of the rest of the script. Its scenario alone reproduces it.
+    pub fn fork(
+        &self,
+        shown: usize,
+        commands: impl IntoIterator<Item = Command>,
+    ) -> Result<Self, ScenarioError> {
+        let mut fork = self.rewound(shown);
+        fork.scenario.script.extend(commands);
+        fork.scenario.validate()?;
+        while fork.advance() {}
+        Ok(fork)
+    }
+
+    /// The messages that `deliver` could choose after the first `shown` records.
+    pub fn in_flight(&self, shown: usize) -> Vec<InFlight> {
+        let mut past = self.rewound(shown);
+        while past.advance() {}
+        past.player.world.in_flight().into_iter().map(|(_, message)| message).collect()
+    }
+
+    /// This run at its last checkpoint before record `shown`, with a script that ends there.
+    fn rewound(&self, shown: usize) -> Self {
+        let shown = shown.min(self.records.len());
+        let Cursor { command, taken } =
+            shown.checked_sub(1).map_or(Cursor::default(), |last| self.cursors[last]);
+        let mut script = self.scenario.script[..command].to_vec();
+        if taken > 0 {
+            let instant = self.scenario.script.get(command).filter(|command| !command.takes_time());
+            script.push(instant.cloned().unwrap_or(Command::Steps(taken)));
+        }
+        let kept = self.checkpoints.partition_point(|checkpoint| checkpoint.0 < shown).max(1);
+        let (made, player) = (*self.checkpoints[kept - 1]).clone();
+        Self {
+            scenario: Scenario { script, ..self.scenario.clone() },
+            player,
+            records: self.records[..made].to_vec(),
+            cursors: self.cursors[..made].to_vec(),
+            checkpoints: self.checkpoints[..kept].to_vec(),
+            interval: self.interval,
+        }
+    }
+}

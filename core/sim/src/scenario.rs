@@ -1,0 +1,241 @@
+//! The scenario file: an ensemble, what its disks hold, and a script.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use zabscope_core::{Config, Members, ServerId, Switch};
+
+use crate::{Command, Initial, initial};
+
+/// Scenarios come from links, so everything in one is bounded.
+pub mod limits {
+    pub const FILE_BYTES: usize = 256 * 1024;
+    pub const VOTERS: u32 = 9;
+    pub const OBSERVERS: u32 = 4;
+    pub const COMMANDS: usize = 5_000;
+    pub const CLIENTS: usize = 32;
+    /// Of a name, path or value.
+    pub const WORD_BYTES: usize = 100;
+    /// In one `write` command.
+    pub const WRITES: u32 = 1_000;
+    /// In one server's starting log.
+    pub const LOG_ENTRIES: u64 = 2_000;
+    /// In a whole run.
+    pub const STEPS: u64 = 300_000;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    #[serde(default = "first_version")]
+    pub version: u32,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    /// They get the ids from 1.
+    pub voters: u32,
+    /// They get the ids after the voters'.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub observers: u32,
+    /// Decides jitter, and what a crash leaves of unfinished writes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub switches: Vec<Switch>,
+    #[serde(default)]
+    pub script: Vec<Command>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settings: Settings,
+    #[serde(default, rename = "server", skip_serializing_if = "Vec::is_empty")]
+    pub servers: Vec<Initial>,
+}
+
+fn first_version() -> u32 {
+    1
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The defaults are part of the format: changing one would change what old files show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub tick_ms: u32,
+    pub init_limit: u32,
+    pub sync_limit: u32,
+    pub commit_log_count: u32,
+    pub snap_count: u32,
+    pub snapshot_size_factor: f64,
+    pub early_finalize: bool,
+    /// The zxid counter at which a leader abdicates.
+    pub counter_limit: u32,
+    /// One way, for any message.
+    pub latency_us: u32,
+    /// Up to this much is added to each message and each fsync.
+    pub jitter_us: u32,
+    pub fsync_us: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tick_ms: 2000,
+            init_limit: 10,
+            sync_limit: 5,
+            commit_log_count: 500,
+            snap_count: 100_000,
+            snapshot_size_factor: 0.33,
+            early_finalize: false,
+            counter_limit: u32::MAX,
+            latency_us: 1000,
+            jitter_us: 0,
+            fsync_us: 500,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ScenarioError {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("this scenario has format version {0}, and this zabscope reads up to {max}", max = Scenario::VERSION)]
+    NewerVersion(u32),
+    #[error("{what} must be from {min} to {max}, not {value}")]
+    OutOfRange { what: &'static str, value: u64, min: u64, max: u64 },
+    #[error("there is no server {0}")]
+    NoSuchServer(ServerId),
+    #[error(transparent)]
+    Impossible(#[from] initial::Impossible),
+}
+
+impl Scenario {
+    pub const VERSION: u32 = 1;
+
+    /// Empty disks, default settings, and nothing started.
+    pub fn new(voters: u32) -> Self {
+        Self {
+            version: Self::VERSION,
+            name: String::new(),
+            voters,
+            observers: 0,
+            seed: 0,
+            switches: Vec::new(),
+            script: Vec::new(),
+            settings: Settings::default(),
+            servers: Vec::new(),
+        }
+    }
+
+    pub fn from_toml(text: &str) -> Result<Self, ScenarioError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<u32>,
+        }
+        within("the file's size in bytes", text.len() as u64, 0, limits::FILE_BYTES as u64)?;
+        let syntax =
+            |error: toml::de::Error| ScenarioError::Syntax(error.to_string().trim_end().to_owned());
+        // A newer file would otherwise be blamed on its first new key.
+        match toml::from_str(text).map_err(syntax)? {
+            Versioned { version: Some(version) } if version > Self::VERSION => {
+                Err(ScenarioError::NewerVersion(version))
+            }
+            _ => {
+                let scenario: Self = toml::from_str(text).map_err(syntax)?;
+                scenario.validate()?;
+                Ok(scenario)
+            }
+        }
+    }
+
+    pub fn to_toml(&self) -> String {
+        toml::to_string_pretty(self).expect("a scenario holds only what TOML can")
+    }
+
+    pub fn members(&self) -> Members {
+        let ids =
+            |from: u32, count: u32| (from..from + count).map(|id| ServerId(id.into())).collect();
+        Members { voters: ids(1, self.voters), observers: ids(1 + self.voters, self.observers) }
+    }
+
+    pub(crate) fn config(&self, id: ServerId) -> Config {
+        let Settings { tick_ms, init_limit, sync_limit, snap_count, early_finalize, .. } =
+            self.settings;
+        let tick = Duration::from_millis(tick_ms.into());
+        Config {
+            tick,
+            init_limit,
+            sync_limit,
+            snap_count: snap_count.into(),
+            diff_from_log: self.settings.snapshot_size_factor >= 0.0,
+            early_finalize,
+            service: zabscope_core::service::ServiceConfig::new(id, tick),
+            ..Config::sample(id, self.members())
+        }
+    }
+
+    pub fn validate(&self) -> Result<(), ScenarioError> {
+        if self.version > Self::VERSION {
+            return Err(ScenarioError::NewerVersion(self.version));
+        }
+        let settings = &self.settings;
+        let clients: std::collections::BTreeSet<_> =
+            self.script.iter().filter_map(Command::client).collect();
+        let ranges = [
+            ("voters", self.voters, 1_u32, limits::VOTERS),
+            ("observers", self.observers, 0, limits::OBSERVERS),
+            ("the length of the name", self.name.len() as u32, 0, limits::WORD_BYTES as u32),
+            ("the number of commands", self.script.len() as u32, 0, limits::COMMANDS as u32),
+            ("the number of clients", clients.len() as u32, 0, limits::CLIENTS as u32),
+            ("tick_ms", settings.tick_ms, 10, 60_000),
+            ("init_limit", settings.init_limit, 1, 1_000),
+            ("sync_limit", settings.sync_limit, 1, 1_000),
+            ("snap_count", settings.snap_count, 2, u32::MAX),
+            ("counter_limit", settings.counter_limit, 2, u32::MAX),
+            ("latency_us", settings.latency_us, 1, 60_000_000),
+        ];
+        for (what, value, min, max) in ranges {
+            within(what, value.into(), min.into(), max.into())?;
+        }
+        let members = self.members();
+        let named = self
+            .script
+            .iter()
+            .flat_map(Command::servers)
+            .chain(self.servers.iter().map(|server| server.id));
+        if let Some(id) = named.into_iter().find(|id| !members.contains(*id)) {
+            return Err(ScenarioError::NoSuchServer(id));
+        }
+        within(
+            "the number of steps that the script asks for",
+            self.least_steps(),
+            0,
+            limits::STEPS,
+        )?;
+        for server in &self.servers {
+            within("the length of a log", server.entries(), 0, limits::LOG_ENTRIES)?;
+        }
+        Ok(initial::check(&self.servers, &members)?)
+    }
+
+    /// Lets an endless script be refused before it is run. A leader pings twice a tick.
+    fn least_steps(&self) -> u64 {
+        let steps = self.script.iter().map(|command| match *command {
+            Command::Steps(steps) => steps.into(),
+            Command::Wait { ms } => {
+                u64::from(ms) * 2 / u64::from(self.settings.tick_ms) * u64::from(self.voters)
+            }
+            Command::Write { count, .. } => count.into(),
+            _ => 1,
+        });
+        steps.sum()
+    }
+}
+
+fn within(what: &'static str, value: u64, min: u64, max: u64) -> Result<(), ScenarioError> {
+    if (min..=max).contains(&value) {
+        Ok(())
+    } else {
+        Err(ScenarioError::OutOfRange { what, value, min, max })
+    }
+}

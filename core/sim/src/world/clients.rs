@@ -1,0 +1,80 @@
+//! Connects simulated clients to the network and to the checker.
+
+use zabscope_core::{Port, ServerId, Time};
+use zabscope_trace::Cause;
+
+use super::World;
+use crate::ClientOp;
+use crate::check::Answered;
+use crate::client::{Action, Client};
+use crate::network::{Host, Segment};
+
+impl World {
+    /// Server 2's own client is `c2`, and talks to no other.
+    pub(super) fn ask_own_client(&mut self, server: ServerId, op: ClientOp) {
+        self.ask_client(&format!("c{server}"), vec![server], op);
+    }
+
+    /// A client comes to be when it is first asked, with these servers to try.
+    pub(super) fn ask_client(&mut self, name: &str, servers: Vec<ServerId>, op: ClientOp) {
+        if let ClientOp::Delete { path } = &op {
+            self.checker.may_delete(path);
+        }
+        let known = self.clients.iter().position(|(client, _)| client.name == name);
+        let number = known.unwrap_or_else(|| {
+            self.clients.push((Client::new(name, servers, self.scenario.settings.tick_ms), None));
+            self.clients.len() - 1
+        });
+        self.as_client(number as u32, |client, now| client.ask(op, now));
+    }
+
+    pub(super) fn deliver_to_client(&mut self, number: u32, segment: Segment) {
+        match segment {
+            Segment::SynAck => self.as_client(number, Client::connected),
+            Segment::Frame(frame) => {
+                self.as_client(number, |client, now| client.receive(&frame, now))
+            }
+            _ => self.as_client(number, Client::disconnect),
+        }
+    }
+
+    pub(super) fn as_client(&mut self, number: u32, act: impl FnOnce(&mut Client, Time)) {
+        let index = number as usize;
+        act(&mut self.clients[index].0, self.now);
+        for action in std::mem::take(&mut self.clients[index].0.actions) {
+            let due = self.transit();
+            let (client, connection) = &mut self.clients[index];
+            let server = connection.map(|(_, server)| server);
+            match (action, *connection) {
+                (Action::Dial(to), _) => {
+                    *connection =
+                        Some((self.network.dial(Host::Client(number), to, Port::Client, due), to));
+                }
+                (Action::Send(frame), Some((end, _))) => {
+                    self.network.send(end, Segment::Frame(frame), due)
+                }
+                (Action::Close, Some((end, _))) => {
+                    *connection = None;
+                    self.network.close(end, due);
+                }
+                (Action::Send(_) | Action::Close, None) => {}
+                (Action::Show(event), _) => {
+                    let client = client.name.clone();
+                    self.note(server, || Cause::Client { client, event });
+                }
+                (Action::Answered(write), _) => self.check_answer(server, write),
+                (Action::Report(violation), _) => self.report(server, violation),
+            }
+        }
+    }
+
+    fn check_answer(&mut self, server: Option<ServerId>, write: Answered) {
+        let node = server.and_then(|id| self.machines[&id].running()).map(|process| &process.node);
+        let node = node.filter(|node| node.is_serving() && node.history().applied() >= write.zxid);
+        if let Err(violation) =
+            self.checker.answered(write, node.map(|node| node.service().database()))
+        {
+            self.report(server, violation);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! What a script does to the world, and what it can wait for.
+
+use rand::Rng;
+use zabscope_core::ServerId;
+use zabscope_trace::{Cause, Fault};
+
+use super::World;
+use crate::machine::{Process, storage_settings};
+use crate::{ClientOp, Command, Condition};
+
+/// A crash comes after up to this many more file system calls.
+const MOST_CALLS_BEFORE_CRASH: u32 = 12;
+
+impl World {
+    /// Carries out a command that takes no time. It counts as one step.
+    pub fn act(&mut self, command: &Command) {
+        self.begin_step();
+        match command {
+            Command::Start(ids) => ids.iter().for_each(|&id| self.start(id)),
+            Command::Fault(fault) => self.inflict(fault),
+            Command::Write { server, count } => {
+                for _ in 0..*count {
+                    self.writes += 1;
+                    let (path, value) = (format!("/w{}", self.writes), self.writes.to_string());
+                    self.ask_own_client(
+                        *server,
+                        ClientOp::Create { path, value, ephemeral: false, sequential: false },
+                    );
+                }
+            }
+            Command::Read(server) => {
+                self.ask_own_client(*server, ClientOp::List { path: "/".to_owned(), watch: false })
+            }
+            Command::Client { name, op } => {
+                let anywhere = self.machines.keys().copied().collect();
+                self.ask_client(name, anywhere, op.clone());
+            }
+            Command::Deliver { from, to, port } => {
+                let mut messages = self.in_flight().into_iter();
+                if let Some((at, _)) = messages
+                    .find(|(_, next)| (next.from, next.to, next.port) == (*from, *to, *port))
+                {
+                    self.deliver(at);
+                }
+            }
+            Command::Begin
+            | Command::Wait { .. }
+            | Command::Steps(_)
+            | Command::Until(_)
+            | Command::Converge => {}
+        }
+    }
+
+    fn inflict(&mut self, fault: &Fault) {
+        self.note(fault.server(), || Cause::Fault(fault.clone()));
+        self.network.apply(fault, self.now);
+        match *fault {
+            Fault::Crash(id) | Fault::Wipe(id) => self.kill(id, true),
+            Fault::PowerLoss(id) => self.kill(id, false),
+            _ => {}
+        }
+        for (&id, machine) in &mut self.machines {
+            match *fault {
+                Fault::Heal => (machine.paused, machine.slow_disk_ms) = (false, 0),
+                _ if fault.server() != Some(id) => {}
+                Fault::PowerLoss(_) => machine.lose_power(|bound| self.rng.random_range(0..bound)),
+                Fault::Wipe(_) => machine.wipe(),
+                Fault::Pause(_) => machine.paused = machine.process.is_some(),
+                Fault::Resume(_) => machine.paused = false,
+                Fault::SlowDisk { ms, .. } => machine.slow_disk_ms = ms,
+                _ => {}
+            }
+        }
+    }
+
+    /// Whatever the server had sent, and has not arrived, is lost with it.
+    pub(super) fn kill(&mut self, id: ServerId, closes_sockets: bool) {
+        let calls = self.rng.random_range(0..=MOST_CALLS_BEFORE_CRASH);
+        let Some(machine) = self.machines.get_mut(&id) else { return };
+        for end in machine.kill(calls, &storage_settings(&self.scenario)) {
+            self.network.lose_sent(end);
+            if closes_sockets {
+                let due = self.transit();
+                self.network.close(end, due);
+            } else {
+                self.network.abandon(end);
+            }
+        }
+    }
+
+    pub fn holds(&self, condition: Condition) -> bool {
+        let serves = |process: &Process| process.node.is_serving();
+        match condition {
+            Condition::Serving(Some(id)) => self.machines[&id].running().is_some_and(serves),
+            Condition::Serving(None) => self.running().all(serves),
+            Condition::Durable(id) => {
+                self.machines[&id].running().is_some_and(|process| process.queue.is_empty())
+            }
+            Condition::Idle => {
+                self.arrivals().next().is_none()
+                    && self
+                        .running()
+                        .all(|process| process.queue.is_empty() && process.jobs.is_empty())
+                    && self.clients.iter().all(|(client, _)| client.is_idle())
+            }
+            Condition::Decided(kind, by) => self
+                .decided
+                .iter()
+                .any(|(id, decision)| decision.kind() == kind && by.is_none_or(|by| by == *id)),
+        }
+    }
+
+    pub fn running(&self) -> impl Iterator<Item = &Process> {
+        self.machines.values().filter_map(|machine| machine.running())
+    }
+
+    /// Whether all that run serve, at the same point of history, with nothing under way.
+    pub fn is_settled(&self) -> bool {
+        let epochs = || self.running().map(|process| process.node.status().current_epoch);
+        self.holds(Condition::Serving(None))
+            && self.holds(Condition::Idle)
+            && epochs().min() == epochs().max()
+    }
+
+    /// The end of `converge`.
+    pub fn check_converged(&mut self) {
+        let nodes: Vec<_> = self.running().map(|process| &process.node).collect();
+        if let Err(violation) = self.checker.converged(&nodes) {
+            self.report(None, violation);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The world: servers, clients and the network, moved on by one event at a time.
+
+mod clients;
+mod commands;
+mod servers;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use zabscope_core::{Decision, Input, Port, ServerId, Time};
+use zabscope_trace::{Cause, Record, Wire};
+
+use crate::Scenario;
+use crate::check::{Checker, Violation};
+use crate::client::Client;
+use crate::machine::Machine;
+use crate::network::{End, Host, Network, Segment};
+
+/// A message that could be the next to arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InFlight {
+    pub from: ServerId,
+    pub to: ServerId,
+    pub port: Port,
+    pub message: Wire,
+}
+
+#[derive(Clone)]
+pub struct World {
+    /// Without its script.
+    scenario: Rc<Scenario>,
+    pub now: Time,
+    pub steps: u64,
+    rng: ChaCha8Rng,
+    pub machines: BTreeMap<ServerId, Machine>,
+    network: Network,
+    /// Each with its end of a connection, and the server at the other.
+    clients: Vec<(Client, Option<(End, ServerId)>)>,
+    /// Numbers the nodes that `write` creates.
+    writes: u32,
+    checker: Checker,
+    /// The first of each invariant.
+    pub violations: Vec<Violation>,
+    /// What the last step decided.
+    pub decided: Vec<(ServerId, Decision)>,
+    /// What has been recorded and not yet taken. `None` when nobody is watching, which is faster.
+    pub records: Option<Vec<Record>>,
+}
+
+/// Of those due at the same instant, the earlier variant goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Event {
+    Segment { order: u64, at: End },
+    Disk(ServerId),
+    Job(ServerId),
+    Timer(ServerId),
+    Client(u32),
+}
+
+impl World {
+    pub fn new(scenario: &Scenario, recorded: bool) -> Self {
+        let mut machines: BTreeMap<_, _> =
+            scenario.members().all().map(|id| (id, Machine::default())).collect();
+        for initial in &scenario.servers {
+            let machine = Machine::with_log(initial, scenario)
+                .expect("a disk in memory has no reason to fail");
+            machines.insert(initial.id, machine);
+        }
+        Self {
+            scenario: Rc::new(Scenario { script: Vec::new(), ..scenario.clone() }),
+            now: Time(0),
+            steps: 0,
+            rng: ChaCha8Rng::seed_from_u64(scenario.seed.into()),
+            machines,
+            network: Network::default(),
+            clients: Vec::new(),
+            writes: 0,
+            checker: Checker::default(),
+            violations: Vec::new(),
+            decided: Vec::new(),
+            records: recorded.then(Vec::new),
+        }
+    }
+
+    /// Lets the next thing happen, unless nothing does by `limit`.
+    pub fn step(&mut self, limit: Time) -> bool {
+        let Some((at, event)) = self.next_event().filter(|(at, _)| *at <= limit) else {
+            return false;
+        };
+        self.begin_step();
+        self.now = self.now.max(at);
+        match event {
+            Event::Segment { at, .. } => self.deliver(at),
+            Event::Disk(id) => self.finish_disk_write(id),
+            Event::Job(id) => self.finish_job(id),
+            Event::Timer(id) => self.input(id, Input::Timeout),
+            Event::Client(client) => self.as_client(client, Client::timeout),
+        }
+        true
+    }
+
+    fn begin_step(&mut self) {
+        self.steps += 1;
+        self.decided.clear();
+    }
+
+    fn next_event(&self) -> Option<(Time, Event)> {
+        let segments =
+            self.arrivals().map(|(at, (due, order), _)| (due, Event::Segment { order, at }));
+        let servers = self.machines.iter().filter_map(|(&id, machine)| {
+            let process = machine.running()?;
+            let disk = process.disk_due.map(|due| (due, Event::Disk(id)));
+            let job = process.jobs.front().map(|(due, _)| (*due, Event::Job(id)));
+            let timer = process.deadline.map(|due| (due, Event::Timer(id)));
+            [disk, job, timer].into_iter().flatten().min()
+        });
+        let clients = (0..)
+            .zip(&self.clients)
+            .filter_map(|(n, (client, _))| Some((client.deadline()?, Event::Client(n))));
+        segments.chain(servers).chain(clients).min()
+    }
+
+    /// The segments that their receivers could take.
+    fn arrivals(&self) -> impl Iterator<Item = (End, (Time, u64), &Segment)> {
+        self.network.heads().filter_map(|(at, pipe, due, segment)| {
+            let takes = match pipe.to {
+                Host::Client(_) => true,
+                Host::Server(id) => {
+                    let machine = &self.machines[&id];
+                    // The kernel of a frozen process still completes connections.
+                    !machine.unpowered && (!machine.paused || matches!(segment, Segment::Syn))
+                }
+            };
+            takes.then_some((at, due, segment))
+        })
+    }
+
+    fn deliver(&mut self, at: End) {
+        let (to, port) = (self.network.pipe(at).to, self.network.pipe(at).port);
+        let reply_due = self.transit();
+        match (self.network.receive(at, reply_due), to) {
+            (None, _) => {}
+            (Some(segment), Host::Server(id)) => self.deliver_to_server(id, at, port, segment),
+            (Some(segment), Host::Client(client)) => self.deliver_to_client(client, segment),
+        }
+    }
+
+    /// Messages between servers that are first on their connection, the earliest first.
+    pub fn in_flight(&self) -> Vec<(End, InFlight)> {
+        let messages = self.arrivals().filter_map(|(at, due, segment)| {
+            let pipe = self.network.pipe(at);
+            let (Host::Server(from), Host::Server(to), Segment::Message(message)) =
+                (pipe.from, pipe.to, segment)
+            else {
+                return None;
+            };
+            Some((due, (at, InFlight { from, to, port: pipe.port, message: message.into() })))
+        });
+        messages.collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    /// When something sent now arrives.
+    fn transit(&mut self) -> Time {
+        self.after(self.scenario.settings.latency_us.into())
+    }
+
+    fn after(&mut self, micros: u64) -> Time {
+        let jitter = match self.scenario.settings.jitter_us {
+            0 => 0,
+            most => self.rng.random_range(0..=most),
+        };
+        self.now + Duration::from_micros(micros + u64::from(jitter))
+    }
+
+    /// Records something that no node handled.
+    fn note(&mut self, server: Option<ServerId>, cause: impl FnOnce() -> Cause) {
+        if let Some(records) = &mut self.records {
+            let boot = server.map_or(0, |id| self.machines[&id].boots);
+            records.push(Record { boot, ..Record::bare(server, self.now, cause()) });
+        }
+    }
+
+    fn report(&mut self, server: Option<ServerId>, violation: Violation) {
+        if self.violations.iter().all(|known| known.invariant != violation.invariant) {
+            let Violation { invariant, detail } = violation.clone();
+            self.note(server, || Cause::Violation { invariant, detail });
+            self.violations.push(violation);
+        }
+    }
+}

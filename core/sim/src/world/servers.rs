@@ -1,0 +1,177 @@
+//! The simulator's driver: moves inputs into nodes, and carries out their outputs.
+
+use std::net::Ipv4Addr;
+
+use zabscope_core::storage::StorageError;
+use zabscope_core::{Detail, Input, Now, Outbox, Output, Port, ServerId, Time};
+use zabscope_trace::{Invariant, Record};
+
+use super::World;
+use crate::Violation;
+use crate::machine::{Job, Process, storage_settings};
+use crate::network::{End, Host, Segment};
+
+/// The wall clock at the world's time 0: the start of 2025.
+const FIRST_WALL_MS: i64 = 1_735_689_600_000;
+/// Saving a snapshot takes as long as this many fsyncs.
+const SNAPSHOT_FSYNCS: u64 = 20;
+
+impl World {
+    fn process(&mut self, id: ServerId) -> Option<&mut Process> {
+        self.machines.get_mut(&id)?.process.as_deref_mut()
+    }
+
+    pub(super) fn start(&mut self, id: ServerId) {
+        let Some(machine) = self.machines.get_mut(&id).filter(|machine| machine.process.is_none())
+        else {
+            return;
+        };
+        match machine.boot(id, &self.scenario) {
+            Ok(()) => self.input(id, Input::Start),
+            Err(error) => self.storage_failed(id, &error),
+        }
+    }
+
+    pub(super) fn input(&mut self, id: ServerId, input: Input) {
+        let now =
+            Now { time: self.now, wall_ms: FIRST_WALL_MS + (self.now.0 / 1000).cast_signed() };
+        let Some(process) = self.machines.get_mut(&id).and_then(|machine| machine.process.as_mut())
+        else {
+            return;
+        };
+        let mut out = Outbox::new(Detail::Transactions);
+        match &mut self.records {
+            None => process.node.handle(now, input, &mut out),
+            Some(records) => {
+                if let Some(record) =
+                    process.recorder.handle(&mut process.node, now, input, &mut out)
+                {
+                    out.decisions.clone_from(&record.decisions);
+                    records.push(Record { wall_ms: None, ..record });
+                }
+            }
+        }
+        process.deadline = process.node.deadline().map(|(at, _)| at);
+        let checked = self.checker.after_input(&process.node, &out.decisions);
+        self.decided.extend(out.decisions.into_iter().map(|decision| (id, decision)));
+        out.outputs.into_iter().for_each(|output| self.carry_out(id, output).unwrap_or_default());
+        self.schedule_disk(id);
+        if let Err(violation) = checked {
+            self.report(Some(id), violation);
+        }
+    }
+
+    /// `None` if the link is gone, as it may be by the time a node uses it.
+    fn carry_out(&mut self, id: ServerId, output: Output) -> Option<()> {
+        match output {
+            Output::Dial { link, peer, port } => {
+                let due = self.transit();
+                let end = self.network.dial(Host::Server(id), peer, port, due);
+                self.process(id)?.links.insert(link, end);
+            }
+            Output::Close(link) => {
+                let (end, due) = (self.process(id)?.links.remove(link)?, self.transit());
+                self.network.close(end, due);
+            }
+            Output::Send(link, message) => {
+                let (end, due) = (self.process(id)?.links.end(link)?, self.transit());
+                self.network.send(end, Segment::Message(message), due);
+            }
+            Output::Frame { link, frame, .. } => {
+                let (end, due) = (self.process(id)?.links.end(link)?, self.transit());
+                self.network.send(end, Segment::Frame(frame), due);
+            }
+            Output::Disk(seq, op) => self.process(id)?.queue.push_back((seq, op)),
+            Output::ReadLog(link, query) => {
+                let due = self.fsyncs(id, 1);
+                self.process(id)?.jobs.push_back((due, Job::ReadLog(link, query)));
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn deliver_to_server(
+        &mut self,
+        id: ServerId,
+        at: End,
+        port: Port,
+        segment: Segment,
+    ) {
+        let (due, now, paused) = (self.transit(), self.now, self.machines[&id].paused);
+        let Some(process) = self.machines.get_mut(&id).and_then(|machine| machine.process.as_mut())
+        else {
+            return self.network.close(at, due);
+        };
+        if let Segment::Syn = segment {
+            self.network.send(at, Segment::SynAck, due);
+        }
+        let input = match (segment, process.links.id(at)) {
+            (Segment::Syn, _) if paused => return self.network.backlog(at, now),
+            (Segment::Syn | Segment::Backlog, _) => {
+                let link = process.links.accept(at);
+                self.input(id, Input::Accepted { link, port, from: Ipv4Addr::LOCALHOST.into() });
+                if let Some(process) = self.process(id) {
+                    process.recorder.name_connection(link, at.connection);
+                }
+                return;
+            }
+            // It belonged to an earlier boot.
+            (_, None) => return self.network.close(at, due),
+            (Segment::SynAck, Some(link)) => {
+                process.recorder.name_connection(link, at.connection);
+                Input::Connected(link)
+            }
+            (Segment::Message(message), Some(link)) => Input::Message(link, message),
+            (Segment::Frame(frame), Some(link)) => Input::Frame(link, frame),
+            (Segment::Fin, Some(link)) => {
+                process.links.remove(link);
+                Input::Closed(link)
+            }
+        };
+        self.input(id, input);
+    }
+
+    /// When this server's disk would finish that many fsyncs.
+    fn fsyncs(&mut self, id: ServerId, count: u64) -> Time {
+        let slow = u64::from(self.machines[&id].slow_disk_ms) * 1000;
+        self.after(count * slow.max(self.scenario.settings.fsync_us.into()))
+    }
+
+    fn schedule_disk(&mut self, id: ServerId) {
+        if self
+            .process(id)
+            .is_some_and(|process| process.disk_due.is_none() && !process.queue.is_empty())
+        {
+            let due = self.fsyncs(id, 1);
+            self.process(id).into_iter().for_each(|process| process.disk_due = Some(due));
+        }
+    }
+
+    pub(super) fn finish_disk_write(&mut self, id: ServerId) {
+        let snapshot_due = self.fsyncs(id, SNAPSHOT_FSYNCS);
+        let Some(process) = self.process(id) else { return };
+        process.disk_due = None;
+        match process.write_batch(snapshot_due) {
+            Ok(inputs) => inputs.into_iter().for_each(|input| self.input(id, input)),
+            Err(error) => self.storage_failed(id, &error),
+        }
+    }
+
+    pub(super) fn finish_job(&mut self, id: ServerId) {
+        let settings = storage_settings(&self.scenario);
+        match self.process(id).map(|process| process.run_job(&settings)) {
+            Some(Ok(Some(input))) => self.input(id, input),
+            Some(Err(error)) => self.storage_failed(id, &error),
+            _ => {}
+        }
+    }
+
+    /// Simulated disks fail only by crashing, so an error is a fault in the storage code.
+    fn storage_failed(&mut self, id: ServerId, error: &StorageError) {
+        self.report(
+            Some(id),
+            Violation { invariant: Invariant::Recovers, detail: format!("S{id}: {error}") },
+        );
+        self.kill(id, true);
+    }
+}

@@ -1,0 +1,127 @@
+//! Our leader, with followers that behave as Apache's do.
+
+use zabscope_core::decision::{Dropped, Question};
+use zabscope_core::*;
+
+use crate::rig::{Rig, disk, history, members, zxid};
+
+fn leading(zxids: &[&str]) -> (Rig, LinkId) {
+    Rig::leading(Config::sample(ServerId(3), members(&[1, 2, 3], &[])), disk(history(zxids), 2))
+}
+
+#[test]
+fn a_gap_inside_one_epoch_gets_trunc_and_then_proposals() {
+    let (mut rig, _) = leading(&["1:1", "1:2", "1:5", "1:6"]);
+    let link = rig.join(2, Epoch(1), zxid("1:3"));
+    let sent = rig.packets(link);
+    let [
+        _,
+        Packet::Trunc(to),
+        Packet::Proposal(a),
+        Packet::Commit(_),
+        Packet::Proposal(b),
+        Packet::Commit(_),
+        Packet::NewLeader(_),
+    ] = &sent[..]
+    else {
+        panic!("{sent:?}");
+    };
+    assert_eq!([*to, a.zxid, b.zxid], ["1:2", "1:5", "1:6"].map(zxid));
+}
+
+#[test]
+fn apache_is_not_told_to_cut_at_what_it_may_not_have_logged() {
+    let (mut rig, _) = leading(&["1:1", "1:2"]);
+    let link = rig.join(2, Epoch(2), zxid("2:1"));
+    assert!(matches!(rig.packets(link)[1], Packet::Snap(..)));
+    let Some(Decision::SyncChosen { plan, .. }) = rig.out.decisions.last() else {
+        panic!("no sync")
+    };
+    assert_eq!(
+        plan.questions.last(),
+        Some(&Question::SurelyLogged { to: zxid("1:2"), yes: false })
+    );
+    assert!(rig.decided(&Decision::PasswordsDiffer { peer: ServerId(2) }));
+}
+
+#[test]
+fn the_secret_is_not_sent_to_apache() {
+    let (rig, link) = leading(&[]);
+    assert!(matches!(rig.packets(link)[0], Packet::LeaderInfo { secret: None, .. }));
+}
+
+/// ZOOKEEPER-4685.
+#[test]
+fn an_ack_that_overtakes_that_of_newleader_does_not_stall_us() {
+    let mut rig = Rig::one_of_three(3, disk(history(&["1:1", "1:2"]), 1));
+    rig.elect(1, 3);
+    let link = rig.join(1, Epoch(1), zxid("1:1"));
+    rig.packet(link, Packet::Ack(zxid("1:2")));
+    assert!(!rig.node.is_serving() && !rig.has_closed(link));
+    rig.packet(link, Packet::Ack(zxid("2:0")));
+    assert!(rig.node.is_serving());
+}
+
+#[test]
+fn the_leaders_own_ack_waits_for_its_disk() {
+    let (mut rig, link) = leading(&[]);
+    let written = rig.write(link);
+    rig.packet(link, Packet::Ack(written));
+    assert_eq!(rig.node.history().applied(), zxid("3:0"));
+    rig.flush();
+    assert_eq!(rig.node.history().applied(), written);
+}
+
+#[test]
+fn an_ack_does_not_outlive_its_connection() {
+    let (mut rig, link) = leading(&["2:1"]);
+    let written = rig.write(link);
+    rig.packet(link, Packet::Ack(written));
+    // It comes back and may be told to drop the proposal, before our own fsync is done.
+    rig.input(Input::Closed(link));
+    rig.flush();
+    assert_eq!(rig.node.history().applied(), zxid("3:0"));
+}
+
+#[test]
+fn a_follower_that_pings_but_never_acks_is_dropped() {
+    let (mut rig, link) = leading(&[]);
+    let written = rig.write(link);
+    for _ in 0..11 {
+        assert!(!rig.has_closed(link));
+        rig.packet(link, Packet::PingEcho(written, vec![]));
+        rig.wait(1000);
+    }
+    let why = Dropped::ProposalUnacked { zxid: written, limit_ms: 10_000 };
+    assert!(rig.decided(&Decision::LearnerDropped { learner: ServerId(1), why }));
+}
+
+#[test]
+fn a_learner_that_is_ahead_is_disconnected_uncounted() {
+    let mut rig = Rig::one_of_three(3, disk(history(&["1:1"]), 1));
+    rig.elect(1, 3);
+    let link = rig.join(1, Epoch(1), zxid("1:2"));
+    assert!(rig.has_closed(link));
+    assert_eq!(rig.node.status().current_epoch, Some(Epoch(1)));
+}
+
+#[test]
+fn a_learner_outside_the_member_list_gets_nothing() {
+    let (mut rig, _) = leading(&["1:1"]);
+    let link = rig.join(9, Epoch(0), Zxid::ZERO);
+    assert!(rig.has_closed(link) && rig.packets(link).is_empty());
+}
+
+#[test]
+fn a_snapshot_that_keeps_moving_outlasts_init_limit() {
+    let mut rig = Rig::one_of_three(3, disk(history(&["1:1"]), 1));
+    rig.elect(1, 3);
+    let link = rig.join(1, Epoch(0), Zxid::ZERO);
+    for _ in 0..3 {
+        rig.wait(15_000);
+        rig.input(Input::Progress(link));
+    }
+    assert_eq!(rig.node.state(), State::Leading);
+    rig.wait(20_000);
+    assert_eq!(rig.node.state(), State::Looking);
+}
