@@ -12,9 +12,10 @@ use axum::{Json, Router};
 use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
 use zabscope_core::ServerId;
+use zabscope_core::codec::client::{ConnectResponse, Op, create_flags};
 use zabscope_trace::{DemoCommand, Fault};
 
-use crate::client::{Call, Client, Session};
+use crate::client::Client;
 use crate::inspector::is_own_origin;
 
 const MAX_BODY: usize = 4096;
@@ -34,7 +35,7 @@ pub type Orders = mpsc::Sender<(Order, oneshot::Sender<anyhow::Result<()>>)>;
 struct Commands {
     orders: Orders,
     clients: Vec<(ServerId, SocketAddr)>,
-    session: Mutex<Option<Session>>,
+    session: Mutex<Option<ConnectResponse>>,
 }
 
 pub fn router(orders: Orders, clients: Vec<(ServerId, SocketAddr)>) -> Router {
@@ -75,8 +76,7 @@ impl Commands {
         let mut servers =
             self.clients.iter().filter(|(id, _)| through.is_none_or(|only| only == *id));
         let connected = servers.find_map(|(_, address)| {
-            let resumed =
-                session.as_ref().map(|session| Client::resume(*address, session, PATIENCE));
+            let resumed = session.map(|session| Client::resume(*address, session, PATIENCE));
             match resumed {
                 None | Some(Ok(None)) => Client::connect(*address, SESSION_TIMEOUT, PATIENCE).ok(),
                 Some(resumed) => resumed.ok().flatten(),
@@ -86,10 +86,9 @@ impl Commands {
             Some(id) => anyhow!("server {id} is not serving"),
             None => anyhow!("no server is serving"),
         })?;
-        *session = Some(client.session.clone());
-        let write =
-            Call::Create { path: "/demo-", data: b"written from the demo", sequential: true };
-        let reply = client.call(write).context("no answer came, so the write may yet commit")?;
-        Ok(reply.ok().map(drop)?)
+        *session = Some(client.session);
+        let write = Op::create("/demo-", b"written from the demo", create_flags::SEQUENTIAL);
+        let reply = client.call(&write).context("no answer came, so the write may yet commit")?;
+        Ok(reply.result.map(drop)?)
     }
 }
