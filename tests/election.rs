@@ -43,7 +43,7 @@ fn killing_the_leader_gives_a_new_one_in_epoch_2() {
 fn a_frozen_leader_is_replaced_and_follows_when_it_thaws() {
     let mut e = Ensemble::ours(3).with("syncLimit=10").started();
     let old = e.await_leader();
-    e[old].signal(Signal::STOP);
+    e[old].freeze();
     let frozen = e[old].process.take();
     crate::harness::wait_until("another leader", || {
         e.running().any(|server| server.mode().as_deref() == Some("leader"))

@@ -3,14 +3,12 @@
 use std::io::Write;
 
 use tokio_tungstenite::tungstenite::{self, client::IntoClientRequest};
-use zabscope::client::Call;
 use zabscope_core::{DecisionKind, ServerId};
 use zabscope_trace::Cause;
 
-use crate::harness::{Ensemble, Server, await_close, dial, http};
+use crate::harness::{Ensemble, Server, await_close, dial, http, write};
 
 const SECRET: &str = "nobody-may-see-this";
-const WRITE: Call = Call::Create { path: "/n", data: SECRET.as_bytes(), sequential: true };
 
 fn upgrade_status(server: &Server, header: &'static str, value: &str) -> u16 {
     let address = server.http.address;
@@ -30,7 +28,8 @@ fn a_late_viewer_sees_the_last_election_and_the_present_zxid() {
     let e = Ensemble::ours(3).started();
     let leader = &e[e.await_leader()];
     let mut client = leader.connect();
-    let last = (0..50).map(|_| client.call(WRITE).unwrap().zxid).last();
+    write(&mut client, 50, SECRET.as_bytes());
+    let last = leader.zxid();
 
     let mut viewer = leader.inspect();
     assert_eq!((viewer.hello.server, viewer.hello.demo), (Some(ServerId(leader.id as i64)), false));
@@ -38,7 +37,7 @@ fn a_late_viewer_sees_the_last_election_and_the_present_zxid() {
         viewer.await_decision(kind);
     }
     viewer.await_record(|record| record.status.as_ref().is_some_and(|s| s.last_zxid == last));
-    client.call(WRITE).unwrap();
+    write(&mut client, 1, SECRET.as_bytes());
     viewer.await_decision(DecisionKind::Committed);
     assert!(!serde_json::to_string(&viewer.seen).unwrap().contains(SECRET));
 }
@@ -47,10 +46,7 @@ fn a_late_viewer_sees_the_last_election_and_the_present_zxid() {
 fn transactions_past_the_budget_become_a_gap() {
     let e = Ensemble::ours(1).started();
     let (mut viewer, _stuck) = (e[1].inspect(), e[1].inspect());
-    let mut client = e[1].connect();
-    (0..2000).for_each(|_| client.queue(WRITE));
-    client.flush().unwrap();
-    (0..2000).for_each(|_| assert!(client.receive().unwrap().ok().is_ok()));
+    write(&mut e[1].connect(), 4000, b"");
     viewer.await_record(|record| matches!(record.cause, Cause::Gap { lost: 1.. }));
 }
 

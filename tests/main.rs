@@ -4,10 +4,12 @@
 
 mod cli;
 mod demo;
+mod durability;
 mod election;
 mod harness;
 mod inspector;
 mod peer_ports;
+mod sync;
 
 /// The `zabscope` under test.
 fn binary() -> &'static std::path::Path {

@@ -6,6 +6,7 @@ mod demo;
 mod ensemble;
 mod probe;
 mod process;
+mod replica;
 mod server;
 mod viewer;
 
@@ -15,6 +16,7 @@ pub use demo::Demo;
 pub use ensemble::Ensemble;
 pub use probe::{await_close, dial, http, word};
 pub use process::Process;
+pub use replica::write;
 pub use server::{Kind, Server};
 pub use viewer::Viewer;
 

@@ -93,6 +93,19 @@ impl Server {
         self.process.as_ref().expect("the server is down").signal(signal);
     }
 
+    /// SIGSTOP, which takes a moment to reach every thread.
+    #[track_caller]
+    pub fn freeze(&self) {
+        self.signal(Signal::STOP);
+        let tasks = format!("/proc/{}/task", self.process.as_ref().unwrap().id());
+        wait_until("the process to stop", || {
+            let mut tasks = fs::read_dir(&tasks).unwrap().flatten();
+            tasks.all(|task| {
+                fs::read_to_string(task.path().join("stat")).is_ok_and(|stat| stat.contains(") T "))
+            })
+        });
+    }
+
     #[track_caller]
     pub fn await_exit(&mut self) -> ExitStatus {
         self.process.take().expect("the server is down").await_exit()
