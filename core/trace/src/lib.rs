@@ -3,6 +3,7 @@
 //! The simulator, a live server and an imported log all yield [`Record`]s, so one
 //! view model serves them all and is tested without a browser.
 
+pub mod diagnose;
 mod fault;
 mod merge;
 mod record;
@@ -15,7 +16,7 @@ mod wire;
 
 pub use fault::{Fault, Route};
 pub use merge::{Merger, merge};
-pub use record::{Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Record};
+pub use record::{Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Observation, Record};
 pub use recorder::Recorder;
 pub use source::{Source, source};
 pub use stream::{DemoCommand, Event, FORMAT_VERSION, Hello};

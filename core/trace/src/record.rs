@@ -1,9 +1,12 @@
 //! One step of one server: its cause, what was decided, and what was sent.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use zabscope_core::decision::Ignored;
 use zabscope_core::{Decision, Port, ServerId, Status, Time, Timer, Zxid};
 
+use crate::diagnose::{Sign, Survey};
 use crate::{Fault, Wire};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +91,19 @@ pub enum Cause {
     Gap {
         lost: u64,
     },
+    /// Not a step of the server's, but something seen of it from outside.
+    Observed(Observation),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Observation {
+    /// It was asked, and the record's status is its answer. `changed` ignores the zxid.
+    Poll { changed: bool },
+    /// A line of its log.
+    Sign(Sign),
+    /// Of the whole ensemble.
+    Survey(Arc<Survey>),
 }
 
 /// A message with its place on a connection. The same `connection` and `ordinal`
@@ -188,6 +204,7 @@ impl Record {
             Cause::Started | Cause::Fault(_) | Cause::Violation { .. } | Cause::Gap { .. } => {
                 Class::Protocol
             }
+            Cause::Observed(Observation::Poll { changed: true }) => Class::Protocol,
             Cause::Client { .. } => Class::Transaction,
             _ => Class::Routine,
         };

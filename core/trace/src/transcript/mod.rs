@@ -9,7 +9,7 @@ use std::fmt::Write;
 pub use decision::decision;
 use zabscope_core::{Notification, Vote};
 
-use crate::{Cause, Class, ClientEvent, Envelope, Record, Wire};
+use crate::{Cause, Class, ClientEvent, Envelope, Observation, Record, Wire};
 
 /// One paragraph for each record that is not routine.
 pub fn transcript<'a>(records: impl IntoIterator<Item = &'a Record>) -> String {
@@ -55,6 +55,9 @@ fn cause(cause: &Cause) -> String {
         Cause::Fault(fault) => format!("FAULT {fault}"),
         Cause::Violation { invariant, detail } => format!("VIOLATION {invariant}: {detail}"),
         Cause::Gap { lost } => format!("{lost} records are missing"),
+        Cause::Observed(Observation::Poll { .. }) => "answers a question".to_owned(),
+        Cause::Observed(Observation::Sign(sign)) => format!("logs {sign:?}"),
+        Cause::Observed(Observation::Survey(_)) => "files and ports are surveyed".to_owned(),
     }
 }
 

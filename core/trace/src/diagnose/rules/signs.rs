@@ -1,0 +1,118 @@
+//! What the servers themselves have complained of.
+
+use zabscope_core::ServerId;
+
+use super::{Case, Findings};
+use crate::diagnose::notes::{Dossier, RECENT, Tally};
+use crate::diagnose::{Basis, Kind, Reach, Sign};
+
+/// Hang-ups without a vote in return. Each election costs one or two in the best of health.
+const MANY_HANG_UPS: u32 = 4;
+
+pub(super) fn weigh(case: &Case, found: &mut Findings) {
+    for (&server, dossier) in &case.notes.dossiers {
+        let recent =
+            || dossier.signs.iter().filter(|(_, tally)| dossier.clock - tally.last <= RECENT);
+        for (sign, tally) in recent() {
+            if let Some((is_fault, kind)) = judge(case, server, dossier, sign, tally) {
+                found.fault_if(is_fault, tally.basis, kind);
+            }
+        }
+        let logged = recent().filter_map(|(sign, tally)| match sign {
+            Sign::SlowFsync { ms } => Some((*ms, tally.basis)),
+            _ => None,
+        });
+        let limit_ms = case.sync_limit_ms(server);
+        // `mntr` tells of the worst since the start, which may be long past.
+        let worst = server.and_then(|server| case.survey.max_fsync_ms.get(&server));
+        if let Some((ms, basis)) = logged.max_by_key(|(ms, _)| *ms) {
+            let too_slow = limit_ms.is_some_and(|limit| ms >= limit);
+            found.fault_if(too_slow, basis, Kind::SlowFsync { server, ms, limit_ms });
+        } else if let Some(&ms) = worst.filter(|ms| **ms >= 1000) {
+            found.note(Basis::Probe, Kind::SlowFsync { server, ms, limit_ms });
+        }
+    }
+}
+
+/// The finding that a sign amounts to, and whether it is a fault.
+fn judge(
+    case: &Case,
+    server: Option<ServerId>,
+    dossier: &Dossier,
+    sign: &Sign,
+    tally: &Tally,
+) -> Option<(bool, Kind)> {
+    let times = tally.count;
+    let unwell = !case.all_work();
+    // A log without an id cannot be matched to the server that has since come up.
+    let unmended = server.is_some() || unwell;
+    let stuck = server.is_none_or(|server| case.is_stuck(server));
+    let quorum_serves = case.quorum_serves();
+    // A peer that is out has a finding of its own, which explains this one.
+    let link_matters = |peer| !case.is_out(peer) && (stuck || case.is_stuck(peer));
+    let mut own_files = case.survey.files.iter().filter(|file| file.myid == server);
+    let unloadable =
+        own_files.any(|file| file.data.as_ref().is_some_and(|d| d.unloadable.is_some()));
+    Some(match sign.clone() {
+        Sign::CannotDial { peer, address }
+            if link_matters(peer) && tally.reach != Some(Reach::Unresolved) =>
+        {
+            (true, Kind::CannotDial { server, peer, address, reach: tally.reach, times })
+        }
+        Sign::HungUp(peer) if link_matters(peer) && times >= MANY_HANG_UPS => {
+            (true, Kind::NoCallBack { server, peer, times })
+        }
+        Sign::NoCallBack { peer, calls } if link_matters(peer) => {
+            (true, Kind::NoCallBack { server, peer, times: calls })
+        }
+        Sign::UnknownHost(name) => (unwell, Kind::Unresolved { name, seen_by: server }),
+        Sign::CannotBind(address) => (unmended, Kind::CannotBind { server, address }),
+        Sign::OwnId => {
+            let is_fault = unwell || tally.basis == Basis::Log;
+            (is_fault, Kind::OwnIdCalled { server, caller: tally.caller.clone() })
+        }
+        Sign::Stranger(stranger) => {
+            (unwell || tally.basis == Basis::Log, Kind::Stranger { server, stranger })
+        }
+        Sign::Stray => (false, Kind::StrayBytes { server, caller: tally.caller.clone(), times }),
+        Sign::MyidMissing => (unmended, Kind::MyidMissing),
+        Sign::MyidUnlisted(id) => (unwell, Kind::MyidUnlisted { id }),
+        Sign::LeaderBehind { offered, accepted } => {
+            (true, Kind::LeaderBehind { server, offered, accepted })
+        }
+        Sign::GettingSnapshot if times >= 2 => (true, snapshot_repeats(case, server, tally)),
+        Sign::Rollover => (false, Kind::Rollover { server }),
+        Sign::DiskFull => (unmended, Kind::DiskFull { server, path: None, free_kib: None }),
+        Sign::EpochsDisagree(detail) => {
+            (unmended, Kind::StaleEpoch { server, path: None, detail, quorum_serves })
+        }
+        // The directory itself says which file it is.
+        Sign::NoSnapshot | Sign::EndOfFile | Sign::CannotLoad if unloadable => return None,
+        Sign::NoSnapshot => (unmended, Kind::NoSnapshot { server, path: None, quorum_serves }),
+        Sign::EndOfFile => (unmended, Kind::TornLog { server, path: None }),
+        Sign::CannotLoad if !dossier.signs.keys().any(explains_failed_load) => {
+            (unmended, Kind::CannotLoad { server, path: None, quorum_serves })
+        }
+        _ => return None,
+    })
+}
+
+fn explains_failed_load(sign: &Sign) -> bool {
+    matches!(sign, Sign::NoSnapshot | Sign::EndOfFile | Sign::DiskFull | Sign::EpochsDisagree(_))
+}
+
+fn snapshot_repeats(case: &Case, server: Option<ServerId>, tally: &Tally) -> Kind {
+    let each_ms = (tally.last - tally.first).as_millis() as u64 / u64::from(tally.count - 1);
+    let sizes = case.survey.files.iter().filter_map(|file| file.data.as_ref()?.snapshot_bytes);
+    let limit_ms = case.init_limit_ms(server);
+    // Twice what an attempt has had, which is the most that the evidence can tell.
+    let wanted_ms = each_ms.max(limit_ms.unwrap_or(0)).saturating_mul(2);
+    Kind::SnapshotRepeats {
+        server,
+        times: tally.count,
+        each_ms,
+        megabytes: sizes.max().map(|bytes| bytes.div_ceil(1_000_000)),
+        limit_ms,
+        init_limit: case.tick_ms(server).map(|tick| wanted_ms.div_ceil(tick)),
+    }
+}

@@ -1,0 +1,296 @@
+# 与 en.ftl 的消息一一对应。换行处不留空格；需要空格时写 {" "}。
+
+## 共用短语
+
+who = { $server ->
+    [none] 某台服务器
+   *[other] 服务器 { $server }{" "}
+  }
+reached = { $reach ->
+    [open] 可以连接
+    [mute] 接受连接但没有应答
+    [refused] 拒绝连接
+    [silent] 连接超时
+    [unroutable] 没有路由
+    [unresolved] 无法解析
+   *[none] 无法连接
+  }
+resync = { $quorum_serves ->
+    [yes] 其余过半节点正在提供服务。把它 dataDir 和 dataLogDir 下的 version-2 移到别处再启动，
+        它会从 Leader 同步数据。移走的文件请保留。
+   *[no] 目前没有确认过半节点在提供服务，这里可能是唯一的数据副本。改动之前先备份每个节点的 version-2。
+        等其余节点带着正确的数据恢复服务后，再把它的目录移到别处并启动。
+  }
+
+## 谁在线
+
+too-few-voters = { $voters } 个投票节点中只有 { $up } 个在线{ $up ->
+        [0] {""}
+       *[other] { $looking ->
+            [yes] 且处于 LOOKING
+           *[no] 且未提供服务
+        }
+    }；过半需要 { $need } 个
+    .evidence = 无法连接这些投票节点：{ $missing }。它们可能已停止，也可能只是网络不通。
+    .next = 启动它们或修复网络，直到 { $need } 个投票节点的选举端口和仲裁端口互通。
+        不要靠删减服务器列表来凑够过半：缺席的节点上可能有最新的写入。
+member-out = 无法连接服务器 { $server }
+    .evidence = { $reach ->
+        [none] 它已被停止或冻结，或者不再发来记录。
+        [refused] { $addresses } 拒绝连接：进程没有运行，或者监听在别处。
+        [mute] { $addresses } 接受连接但没有应答：进程已冻结，或者端口被代理或其他程序占用。
+       *[other] { $addresses } 连接超时或没有路由：主机已停机，或者被防火墙拦截。
+    }
+    .next = 到它的主机上查看进程是否在运行。如果已经退出，把它的日志交给 doctor。
+unresolved = 主机名 { $name } 无法解析
+    .evidence = { $seen_by ->
+        [none] 域名解析失败。
+       *[other] 服务器 { $seen_by } 的日志中有它的 UnknownHostException。
+    }解析不了自己主机名的服务器也无法打开选举端口。
+    .next = 检查拼写，并确认每个节点都能解析它。在 Kubernetes 中，给 headless service 设置
+        {" "}publishNotReadyAddresses: true，因为形成过半之前没有 Pod 会就绪。
+election-port-closed = 服务器 { $server } 在线，但它的选举端口无法连接
+    .evidence = 它的客户端端口有应答，而 { $address } { reached }。
+        可能是它绑定的地址与被连接的地址不同，也可能是监听线程已退出，或者被防火墙拦截。
+    .next = 它绑定的是自己配置中的 server.{ $server } 一行，请与被连接的 { $address } 对照（在它的主机上运行 ss -ltn）。
+        位于 NAT 之后时，设置 quorumListenOnAllIPs=true。
+cannot-dial = { who }连不上服务器 { $peer } 的选举端口
+    .evidence = { $address ->
+        [none] 该端口
+       *[other] { $address }{" "}
+    }{ reached }，已尝试 { $times } 次。服务器 { $peer } 可能已停止、监听在别处，或者两者之间的端口被拦截。
+    .next = 确认服务器 { $peer } 在运行、两份配置中它的地址相同，并且选举端口双向开放。
+cannot-bind = { who }无法打开选举端口
+    .evidence = 日志显示监听{ $address ->
+        [none] {""}
+       *[other] {" "}{ $address }{" "}
+    }失败。端口已被占用，或者该地址不属于这台主机。myid 与别的节点重复时，这两种情况都会出现。
+    .next = 确认它的 myid 对应写有自己地址的那一行，并且没有别的服务器使用这个 myid。
+        位于 NAT 之后时，设置 quorumListenOnAllIPs=true。
+no-call-back = 服务器 { $peer } 没有回连{ who }
+    .evidence = 它连上服务器 { $peer } 后按较小 id 的规则挂断了 { $times } 次，却没有收到对方的选票。
+        只有较大 id 发起的连接才会保留。
+    .next = 打通从服务器 { $peer } 到{ who }选举端口的网络，并检查双方配置中写的地址。
+standalone = 服务器 { $server } 以单机模式运行，不在这个 { $voters } 节点的集群中
+    .evidence = 它的 srvr 显示 "Mode: standalone"。客户端写入它的数据不会到达其他服务器。
+    .next = 它读到的配置没有 server.N 各行。先停止它的客户端，备份 version-2，再用正确的配置启动。
+
+## 谁是谁
+
+lists-differ = { $difference ->
+        [absent] 服务器 { $server } 只出现在部分成员列表中
+        [role] 服务器 { $server } 在一份成员列表中是投票节点，在另一份中是 Observer
+        [election-port] 两份成员列表中服务器 { $server } 的选举端口不同
+        [quorum-port] 两份成员列表中服务器 { $server } 的仲裁端口不同
+       *[host] 两份成员列表中服务器 { $server } 的主机不同
+    }
+    .evidence = { $first_source } { $first ->
+        [none] 没有列出它
+       *[other] 写的是 server.{ $server }={ $first }
+    }；{ $second_source } { $second ->
+        [none] 没有列出它
+       *[other] 写的是 server.{ $server }={ $second }
+    }。
+    .next = { $severity ->
+        [note] 如果中间有代理或第二张网络，这是正常的。否则，
+       *[fault] {""}
+    }让每个节点使用相同的 server.N 各行，并逐台重启改动过的节点。
+stranger = 服务器 { $stranger } 参与了选举，但不在{ who }的成员列表中
+    .evidence = 来自服务器 { $stranger } 或投给它的消息在那里被忽略。
+    .next = 把每个节点的 zoo.cfg 交给 doctor 查看差异。所有节点的 server.N 各行必须相同。
+own-wildcard = 服务器 { $server } 把自己的地址写成了 { $host }
+    .evidence = 见 { $source }。它会把这个地址发给其他节点用于回连。
+        3.5.8 和 3.6.1 之前的 Apache 会照此连接，因此它重启后无法重新加入。
+    .next = 在那一行写上它真实的主机名，并设置 quorumListenOnAllIPs=true。
+duplicate-myid = 两个节点的 myid 相同，都是 { $server }
+    .evidence = { $first } 和 { $second } 的内容都是 { $server }。
+    .next = 每个节点的 myid 应是写有它自己地址的 server.N 中的 N。改完后重启该节点。
+own-id-called = 另一个节点的 myid 与{ who }相同
+    .evidence = 有服务器用它自己的 id 连接它{ $caller ->
+        [none] {""}
+       *[other] ，来源是 { $caller }
+    }。可能是两台主机的 myid 相同，也可能是它的列表把自己的地址写给了别的 id。
+    .next = 对照两台主机的 myid 文件和 server.N 各行，给写错的那台重新编号。
+shared-data-dir = 两份配置使用同一个 dataDir，因而 myid 也相同
+    .evidence = { $first } 和 { $second } 都指向 { $path }。
+    .next = 如果它们来自不同的主机，这是正常的。在同一台主机上，请各用各的目录。
+myid-missing = 有一台服务器缺少 myid 文件
+    .evidence = 它的日志显示 "myid file is missing"，随后退出。
+    .next = 在它的 dataDir 下创建 myid 文件，写入它自己的 server.N 中的 N。
+myid-unlisted = myid 是 { $id }，但配置中没有 server.{ $id }
+    .evidence = 日志显示 "My id { $id } not in the peer list"，随后退出。
+    .next = 把它自己的 server.N 中的 N 写入 myid，或者在每个节点的配置中加上这一行。
+config-line = { $file }{ $line ->
+        [none] {""}
+       *[other] {" "}第 { $line } 行
+    }：{ $cause ->
+        [no-myid] 文件不存在或无法读取
+        [bad-myid] 第一行必须只有一个数字
+        [unlisted-myid] 这个 id 不在服务器列表中
+        [byte-order-mark] 文件以 BOM 开头，Apache 会读错
+        [trailing-comment] Apache 会把行尾的注释当成值的一部分
+        [blanks] 含有 Apache 不会忽略的空白
+        [not-ascii] 含有非 ASCII 字符，而 Apache 按 Latin-1 读取
+        [backslash] 路径中的反斜杠会被当作转义符
+        [wrong-case] 配置项的大小写不对，Apache 会忽略它
+        [missing] 缺少必需的配置项
+        [bad-value] 配置项的值无效
+        [bad-server] server.N 的格式不对
+        [repeated-server] 同一个 id 有两个地址
+        [shared-address] 两个 id 使用同一个地址
+        [repeated] 配置项重复，以最后一个为准
+        [unknown] 未知的配置项
+       *[other] { $breaks_apache ->
+            [yes] Apache ZooKeeper 会拒绝或读错
+           *[no] 效果可能与本意不符
+        }
+    }
+    .evidence = zabscope check 的报告：{ $detail }。
+    .next = 改正后用 zabscope check 检查。
+
+## 没有进展
+
+stuck-looking = 服务器 { $server } 在线，但{ $leader ->
+        [none] 选不出 Leader
+       *[other] 没有加入 Leader { $leader }
+    }
+    .evidence = 已确认在线的投票节点有 { $up } 个，过半需要 { $need } 个。可能的原因不止一个：
+        节点之间的选举端口被拦截（也许只是单向）；成员列表不一致；myid 重复。
+    .next = 把每个节点的 zoo.cfg 和日志交给 doctor。从每个较大的 id 测试较小 id 的选举端口：只有这个方向的连接会保留。
+never-synced = 服务器 { $server } 完成了选举{ $leader ->
+        [none] {""}
+       *[other] （Leader 是 { $leader }）
+    }，但始终没有完成同步
+    .evidence = 已观察到 { $rounds } 个选举轮次，它都没有提供服务。{ $address ->
+        [none] {""}
+       *[other] 从这里看，Leader 的仲裁端口 { $address } { reached }。
+    }可能的原因不止一个：仲裁端口被拦截；快照正在传输或耗时超过 initLimit；它接受过比 Leader 更新的 epoch。
+    .next = 在所有节点之间开放仲裁端口，即 server.N 中的第一个端口。如果已经开放，把这台服务器的日志交给 doctor 来区分其余原因。
+leader-behind = Leader 的 epoch 比{ who }已接受的更旧
+    .evidence = Leader 提出的 epoch 是 { $offered }，而{ who }已接受 { $accepted }，所以拒绝跟随。
+        其余节点很可能丢失了数据并从头开始。
+    .next = 它上面可能是唯一的数据副本：立即备份它的 version-2，不要删除任何文件。
+        要恢复这份数据，请停止所有节点，备份其余节点，再用它的 version-2 替换它们的。
+snapshot-repeats = { who }反复接收快照
+    .evidence = 已开始 { $times } 次，间隔约 { $each_ms } ms，始终没有提供服务。{ $limit_ms ->
+        [none] {""}
+       *[other] initLimit 允许 { $limit_ms } ms。
+    }{ $megabytes ->
+        [none] {""}
+       *[other] 快照约 { $megabytes } MB。
+    }传输太慢，或者连接中途断开。
+    .next = 在包括 Leader 在内的每个节点上{ $init_limit ->
+        [none] 把 initLimit 加倍
+       *[other] 设置 initLimit={ $init_limit } 或更大
+    }。它必须够传输并加载整个快照。
+flapping = 服务器 { $server } 反复脱离集群
+    .evidence = 它在 { $seconds } 秒内 { $times } 次停止服务又恢复，其间没有重启。可能的原因不止一个：
+        它或其他节点的 JVM 或主机停顿、磁盘慢、网络不稳。
+    .next = 在日志中查找 "fsync-ing"，在 GC 日志中查找长时间停顿。它们都必须远小于 syncLimit × tickTime{ $limit_ms ->
+        [none] {""}
+       *[other] ，即 { $limit_ms } ms
+    }。
+rollover = { who }的事务 ID 计数器已用尽
+    .evidence = 为了不让计数器溢出到 epoch，它主动放弃了 Leader 身份。
+    .next = 无需处理：这是计划内的选举，每 2³² 次写入发生一次。
+rollover-near = 事务 ID 计数器即将用尽
+    .evidence = Leader { $server } 已到 { $zxid }，本 epoch 还剩 { $left } 个事务。
+    .next = 届时会有一次计划内的选举。想自己选择时间，可以重启 Leader。
+
+## 磁盘
+
+stale-epoch = { who }的 epoch 文件比它的数据更旧
+    .evidence = { $path ->
+        [none] 日志显示：
+       *[other] { $path } 中：
+    }{ $detail }。Apache 要求 zxid 的 epoch ≤ currentEpoch ≤ acceptedEpoch，否则不会启动。
+    .next = { resync }
+torn-log = { who }有一个事务日志不完整
+    .evidence = { $path ->
+        [none] 日志显示 "Unable to load database" 和 EOFException。通常是最新的事务日志文件为空。
+       *[other] { $path } 为空或缺少文件头，Apache 因此无法启动。
+    }
+    .next = 如果磁盘已满，先腾出空间。只把这个空的日志文件移到别处：它里面没有任何事务。
+no-snapshot = { who }有事务日志却没有快照
+    .evidence = { $path ->
+        [none] 日志显示 "No snapshot found"。
+       *[other] 存在 { $path }，却没有可作为起点的快照。
+    }这个目录可能是 ZooKeeper 3.4 写的，也可能是快照丢失了。
+    .next = 如果是从 3.4 升级，用 snapshot.trust.empty=true 启动一次 Apache。否则请检查 dataDir。{ resync }
+cannot-load = { who }的数据无法加载
+    .evidence = { $path ->
+        [none] 日志显示 "Unable to load database on disk"，原因见其后的异常。
+       *[other] { $path } 已损坏或无法读取。
+    }
+    .next = { resync }
+disk-full = { who }的磁盘{ $severity ->
+        [note] 快满了
+       *[fault] 已满
+    }
+    .evidence = { $path ->
+        [none] 日志显示 "No space left on device"。
+       *[other] { $path } 只剩 { $free_kib } KiB。
+    }
+    .next = 腾出空间或扩容，并设置 autopurge.purgeInterval=1。不要手工删除 version-2 中的文件：zkCleanup.sh 知道哪些仍然需要。
+slow-fsync = { who }的磁盘很慢
+    .evidence = 一次 fsync 用了 { $ms } ms{ $limit_ms ->
+        [none] {""}
+       *[other] ，而 syncLimit × tickTime 是 { $limit_ms } ms
+    }。超过这个时限的节点会被断开。
+    .next = 给 dataLogDir 单独一块磁盘。调大 syncLimit 也有帮助，但 Leader 冻结时的故障转移会变慢。
+
+## 建议
+
+stray-bytes = 有非 ZooKeeper 程序连接{ who }的选举端口
+    .evidence = 共 { $times } 次{ $caller ->
+        [none] {""}
+       *[other] ，最近一次来自 { $caller }
+    }。多半是健康检查或扫描器。Apache 3.4.6 遇到一次就会停止监听。
+    .next = 把这类探测改为对客户端端口发送 srvr。
+word-blocked = mntr 不在四字命令白名单中
+    .evidence = 这些服务器在线，但拒绝了它：{ $servers }。这是 Apache 的默认设置。
+    .next = 想在这里和监控中看到更多信息，请在 zoo.cfg 中加上 4lw.commands.whitelist=srvr,mntr。
+autopurge-off = 自动清理未开启
+    .evidence = { $files } 没有设置 autopurge.purgeInterval。
+    .next = 设置 autopurge.purgeInterval=1，除非已有别的程序清理旧的快照和日志。
+even-voters = 投票节点的数量是偶数
+    .evidence = { $voters } 个投票节点能容忍 { $may_fail } 个故障，与 { $odd } 个相同。
+    .next = 增加一个投票节点，或者把一个改为 Observer。
+data-elsewhere = 部分 myid 文件和数据目录未经检查
+    .evidence = 从这里读不到 { $files } 的 dataDir。
+    .next = 也请在每个节点的主机上，以能读取 dataDir 的用户运行 doctor。
+assumed-ids = 部分服务器 id 是假定的
+    .evidence = 连接字符串中没有 id 和选举端口。这些服务器按出现的顺序编号，未表明身份的都当作投票节点：{ $servers }。
+    .next = 改为提供某个节点的 zoo.cfg，或者把 conf 加入 4lw.commands.whitelist。
+
+## zabscope doctor 的报告
+
+column-server = 服务器
+column-address = 地址
+column-state = 状态
+column-round = 选举轮次
+column-epoch = Epoch
+column-zxid = 事务 ID
+column-source = 来源
+state-unknown = 未知
+state-unreachable = 无法连接
+state-down = 已停止
+state-not-serving = 未提供服务
+source-node = 检查器
+source-log = 日志
+source-srvr = srvr
+source-mntr = mntr
+source-election-port = 选举端口
+source-disk = 数据目录
+label-fault = 故障
+label-note = 提示
+label-evidence = 证据（{ $basis ->
+    [file] 文件
+    [probe] 探测
+    [log] 日志
+   *[node] 检查器
+  }）：
+label-next = 下一步：
+verdict-healthy = 健康：未发现故障。
+verdict-faults = 发现 { $count } 个故障。
+verdict-unexamined = 无法检查集群：没有节点应答。
