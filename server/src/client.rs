@@ -6,20 +6,24 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use zabscope_core::Zxid;
 use zabscope_core::codec::client::{
-    ConnectRequest, ConnectResponse, EVENT_XID, Op, Reply, ReplyHeader,
+    ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, Reply, ReplyHeader,
 };
 use zabscope_core::codec::jute::{DecodeError, Put, Reader};
-use zabscope_core::codec::op::Code;
+use zabscope_core::codec::op::{self, Code};
 
 const READ_SIZE: usize = 16 << 10;
+/// Like any client, this one pings when it hears nothing. Apache 3.8.0 needs that: its commit
+/// thread can miss a wake-up, and then sleeps on a request until another comes.
+const PING_AFTER: Duration = Duration::from_millis(500);
 
 pub struct Client {
     pub session: ConnectResponse,
     stream: TcpStream,
+    patience: Duration,
     outgoing: Vec<u8>,
     incoming: Vec<u8>,
     /// The part of `incoming` that has been read and not yet used.
@@ -52,10 +56,10 @@ impl Client {
     ) -> io::Result<Option<Self>> {
         let stream = TcpStream::connect_timeout(&address, patience)?;
         stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(patience))?;
+        stream.set_read_timeout(Some(patience.min(PING_AFTER)))?;
         stream.set_write_timeout(Some(patience))?;
         let (outgoing, incoming, unused, outstanding) = Default::default();
-        let mut client = Self { session, stream, outgoing, incoming, unused, xid: 0, outstanding };
+        let mut client = Self { session, stream, patience, outgoing, incoming, unused, xid: 0, outstanding };
         let ConnectResponse { timeout_ms, session, password, .. } = session;
         let request = ConnectRequest { timeout_ms, session, password, ..ConnectRequest::default() };
         client.outgoing.put_buffer(Some(&request.encode()));
@@ -96,7 +100,7 @@ impl Client {
     /// Waits for the next reply, which must answer the oldest request. Watch events are skipped.
     pub fn receive(&mut self) -> io::Result<Answer<'_>> {
         let mut frame = self.await_frame()?;
-        while self.incoming[frame.clone()].starts_with(&EVENT_XID.to_be_bytes()) {
+        while self.is_unasked(&self.incoming[frame.clone()]) {
             frame = self.await_frame()?;
         }
         let (header, body) = ReplyHeader::decode(&self.incoming[frame]).map_err(invalid)?;
@@ -110,6 +114,19 @@ impl Client {
             refusal => Err(refusal),
         };
         Ok(Answer { zxid: header.zxid, result })
+    }
+
+    fn is_unasked(&self, frame: &[u8]) -> bool {
+        match Reader::new(frame).i32() {
+            Ok(PING_XID) => self.outstanding.front().is_none_or(|(_, op)| *op != op::PING),
+            xid => xid == Ok(EVENT_XID),
+        }
+    }
+
+    /// Sends a ping whose answer will be skipped.
+    pub fn ping(&mut self) -> io::Result<()> {
+        self.outgoing.put_buffer(Some(&Op::Ping.encode(PING_XID)));
+        self.flush()
     }
 
     /// Whether a whole frame has been read, so that [`Self::receive`] need not wait.
@@ -134,8 +151,20 @@ impl Client {
     }
 
     fn await_frame(&mut self) -> io::Result<Range<usize>> {
+        let mut silent_since = None;
         while !self.has_frame() {
-            self.fill()?;
+            match self.fill() {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    let since = silent_since.get_or_insert_with(Instant::now);
+                    if since.elapsed() + PING_AFTER >= self.patience {
+                        return Err(ErrorKind::TimedOut.into());
+                    }
+                    if !self.outstanding.is_empty() {
+                        self.ping()?;
+                    }
+                }
+                result => result?,
+            }
         }
         let frame = Reader::new(&self.incoming[self.unused.clone()]).buffer().map_err(invalid)?;
         let start = self.unused.start + 4;
