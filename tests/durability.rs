@@ -164,3 +164,22 @@ fn a_slow_fsync_is_reported_with_its_time() {
         assert!(e[1].zxid() < Some(Zxid(10)), "nothing was reported");
     }
 }
+
+#[test]
+fn memory_does_not_grow_with_the_number_of_writes() {
+    let e = Ensemble::ours(3).with("snapCount=2000").started();
+    let mut client = e[1].connect();
+    client.call(&Op::create("/n", b"", create_flags::PERSISTENT)).unwrap();
+    let op = Op::SetData { path: "/n", data: Some(&[7; 2000]), version: -1 };
+    let mut resident_after = |batches| {
+        for _ in 0..batches {
+            (0..50).for_each(|_| client.queue(&op));
+            client.flush().unwrap();
+            (0..50).for_each(|_| assert!(client.receive().unwrap().result.is_ok()));
+        }
+        e.running().map(|server| server.process.as_ref().unwrap().memory_kib("VmRSS")).sum::<u64>()
+    };
+    // The second stretch passes 48 MB through the three servers.
+    let (early, late) = (resident_after(40), resident_after(160));
+    assert!(late < early + (16 << 10), "{early} KiB grew to {late} KiB");
+}

@@ -59,7 +59,8 @@ impl Client {
         stream.set_read_timeout(Some(patience.min(PING_AFTER)))?;
         stream.set_write_timeout(Some(patience))?;
         let (outgoing, incoming, unused, outstanding) = Default::default();
-        let mut client = Self { session, stream, patience, outgoing, incoming, unused, xid: 0, outstanding };
+        let mut client =
+            Self { session, stream, patience, outgoing, incoming, unused, xid: 0, outstanding };
         let ConnectResponse { timeout_ms, session, password, .. } = session;
         let request = ConnectRequest { timeout_ms, session, password, ..ConnectRequest::default() };
         client.outgoing.put_buffer(Some(&request.encode()));
@@ -129,8 +130,18 @@ impl Client {
         self.flush()
     }
 
-    /// Whether a whole frame has been read, so that [`Self::receive`] need not wait.
-    pub fn has_frame(&self) -> bool {
+    /// Whether a reply has been read, so that [`Self::receive`] need not wait.
+    pub fn has_reply(&mut self) -> bool {
+        while let Ok(Some(frame)) = Reader::new(&self.incoming[self.unused.clone()]).buffer() {
+            if !self.is_unasked(frame) {
+                return true;
+            }
+            self.unused.start += 4 + frame.len();
+        }
+        false
+    }
+
+    fn has_frame(&self) -> bool {
         Reader::new(&self.incoming[self.unused.clone()]).buffer() != Err(DecodeError::Short)
     }
 

@@ -1,0 +1,133 @@
+//! An ensemble with default settings, and the things that are done to it.
+
+use std::fs;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use zabscope::client::Client;
+use zabscope_core::codec::client::{Op, Reply, create_flags};
+
+use crate::harness::{Ensemble, Kind, PATIENCE};
+use crate::load::{DATA, Load, Work};
+
+/// What Apache's `zkEnv.sh` gives a server.
+pub const HEAP: &str = "-Xmx1000m";
+/// The shape of a pipelined load: this many sessions, with as many requests in flight on each.
+pub const WIDE: usize = 30;
+/// Those of Apache's sample `zoo.cfg`, and room for all our sessions on one address.
+const SETTINGS: [&str; 4] = ["tickTime=2000", "initLimit=10", "syncLimit=5", "maxClientCnxns=0"];
+/// For one try at a server that may not be serving.
+const ATTEMPT: Duration = Duration::from_secs(2);
+
+pub struct Rig(pub Ensemble);
+
+impl Rig {
+    /// Returns it with the milliseconds from the first spawn to the first committed write.
+    pub fn start(kind: Kind, voters: usize) -> (Self, f64) {
+        let mut ensemble = Ensemble::new(&vec![kind; voters]);
+        ensemble.settings = SETTINGS.map(String::from).into();
+        ensemble.servers.iter_mut().for_each(|server| server.jvm_flags = vec![HEAP.into()]);
+        let mut rig = Self(ensemble);
+        let began = Instant::now();
+        (1..=voters).for_each(|id| rig.0.start(id));
+        let took = time_until(began, &rig.addresses(), |address| {
+            write(Client::connect(address, PATIENCE, ATTEMPT).ok()?)
+        });
+        rig.0.await_leader();
+        (rig, took)
+    }
+
+    pub fn holding(kind: Kind, voters: usize, keys: &[String]) -> Self {
+        let (rig, _) = Self::start(kind, voters);
+        rig.load(WIDE, keys).run(Work::Create, WIDE, Duration::ZERO);
+        rig
+    }
+
+    fn addresses(&self) -> Vec<SocketAddr> {
+        self.0.running().map(|server| server.client.address).collect()
+    }
+
+    pub fn load<'a>(&self, sessions: usize, keys: &'a [String]) -> Load<'a> {
+        // A follower comes first, so that a lone session has the longer way to go.
+        let mut addresses = self.addresses();
+        addresses.rotate_left(self.follower() - 1);
+        Load::new(&addresses, sessions, keys)
+    }
+
+    fn follower(&self) -> usize {
+        self.0.await_leader() % self.0.servers.len() + 1
+    }
+
+    /// Milliseconds from SIGKILL of the leader until a session that was open writes again.
+    pub fn fail_over(&mut self) -> f64 {
+        let leader = self.0.await_leader();
+        let client = self.0[self.follower()].connect();
+        let began = Instant::now();
+        self.0[leader].kill();
+        let took = time_until(began, &self.addresses(), |address| {
+            write(Client::resume(address, client.session, ATTEMPT).ok()??)
+        });
+        self.0.start(leader);
+        self.0.await_leader();
+        took
+    }
+
+    /// Milliseconds from the spawn of a follower with an empty disk until it serves `path`.
+    pub fn refill(&mut self, path: &str) -> f64 {
+        let follower = self.follower();
+        self.0[follower].wipe();
+        let began = Instant::now();
+        self.0.start(follower);
+        time_until(began, &[self.0[follower].client.address], |address| {
+            let mut client = Client::connect(address, PATIENCE, ATTEMPT).ok()?;
+            let answer = client.call(&Op::GetData { path, watch: false }).ok()?;
+            assert!(matches!(answer.result, Ok(Reply::Data(Some(data), _)) if data == DATA));
+            Some(())
+        })
+    }
+
+    /// Of each server.
+    pub fn resident_mib(&self) -> Vec<f64> {
+        let processes = self.0.servers.iter().flat_map(|server| &server.process);
+        processes.map(|process| process.memory_kib("VmRSS") as f64 / 1024.0).collect()
+    }
+
+    /// Of all servers together, in the kernel and out of it.
+    pub fn cpu(&self) -> Duration {
+        let ticks = self.proc_dirs().map(|dir| {
+            let stat = fs::read_to_string(dir + "/stat").unwrap();
+            stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>()
+        });
+        Duration::from_secs_f64(ticks.sum::<f64>() / rustix::param::clock_ticks_per_second() as f64)
+    }
+
+    /// Whether any server of ours is writing a snapshot.
+    pub fn is_snapshotting(&self) -> bool {
+        let mut tasks =
+            self.proc_dirs().flat_map(|dir| fs::read_dir(dir + "/task").unwrap().flatten());
+        tasks.any(|task| fs::read(task.path().join("comm")).is_ok_and(|name| name == b"snapshot\n"))
+    }
+
+    fn proc_dirs(&self) -> impl Iterator<Item = String> {
+        let processes = self.0.servers.iter().flat_map(|server| &server.process);
+        processes.map(|process| format!("/proc/{}", process.id()))
+    }
+}
+
+fn write(mut client: Client) -> Option<()> {
+    client.call(&Op::create("/probe", &DATA, create_flags::SEQUENTIAL)).ok()?.result.ok().map(drop)
+}
+
+/// Tries the servers in turn. The pause is 1% of the time so far, which bounds both the error
+/// and what the tries cost a server that is starting.
+fn time_until(
+    began: Instant,
+    servers: &[SocketAddr],
+    attempt: impl Fn(SocketAddr) -> Option<()>,
+) -> f64 {
+    while servers.iter().find_map(|server| attempt(*server)).is_none() {
+        assert!(began.elapsed() < PATIENCE, "no server came to serve");
+        std::thread::sleep((began.elapsed() / 100).max(Duration::from_micros(200)));
+    }
+    began.elapsed().as_secs_f64() * 1e3
+}
