@@ -45,7 +45,7 @@ pub struct Pipe {
     pub to: Host,
     pub port: Port,
     /// Whether the receiver still holds its end.
-    open: bool,
+    pub open: bool,
     /// With the time each is due, and the order in which they were sent.
     queue: VecDeque<(Time, u64, Segment)>,
 }

@@ -236,6 +236,21 @@ impl Serialize for Command {
 
 impl<'de> Deserialize<'de> for Command {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        deserializer.deserialize_str(Line)
+    }
+}
+
+/// An error from inside a visitor points at the command's own line of the file.
+struct Line;
+
+impl de::Visitor<'_> for Line {
+    type Value = Command;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a command in quotes")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Command, E> {
+        text.parse().map_err(E::custom)
     }
 }

@@ -26,6 +26,7 @@ enum Move {
     Delay,
     Reset,
     SlowDisk,
+    Orphan,
     /// A crash at a delicate moment.
     Ambush,
     Restart,
@@ -58,9 +59,10 @@ impl Generator {
         generator.servers = scenario.members().all().collect();
         generator.tick_ms = scenario.settings.tick_ms;
         use Move::*;
-        for fault in
-            [Crash, PowerLoss, Blackout, Pause, Partition, Cut, Delay, Reset, SlowDisk, Ambush]
-        {
+        for fault in [
+            Crash, PowerLoss, Blackout, Pause, Partition, Cut, Delay, Reset, SlowDisk, Orphan,
+            Ambush, Ambush,
+        ] {
             let weight = generator.pick(&[0, 0, 1, 1, 3]);
             generator.moves.extend(std::iter::repeat_n(fault, weight));
         }
@@ -157,11 +159,22 @@ impl Generator {
                 return lucky.map(revive).collect();
             }
             Move::Blackout => {
+                let steps = self.pick(&[10, 20, 40]);
                 let losses = self.servers.iter().map(|&id| Command::Fault(Fault::PowerLoss(id)));
                 let survivors = self.servers.iter().copied().filter(|id| *id != victim).collect();
-                return losses.chain([Command::Start(survivors)]).collect();
+                // It strikes while writes are under way.
+                let writes = [Command::Write { server: victim, count: 3 }, Command::Steps(steps)];
+                return writes
+                    .into_iter()
+                    .chain(losses)
+                    .chain([Command::Start(survivors)])
+                    .collect();
             }
-            Move::Ambush => return self.ambush(world),
+            Move::Ambush if self.ambushing => return self.strike(world),
+            Move::Ambush => {
+                return leader(world).map(|id| self.lie_in_wait(id)).unwrap_or_default();
+            }
+            Move::Orphan => return leader(world).map(|id| self.orphan(id)).unwrap_or_default(),
             Move::Crash => Fault::Crash(victim),
             Move::PowerLoss => Fault::PowerLoss(victim),
             Move::Pause => Fault::Pause(victim),
@@ -187,36 +200,69 @@ impl Generator {
         vec![Command::Fault(fault)]
     }
 
-    /// First steps on until somebody is at a delicate point; then cuts its power.
-    fn ambush(&mut self, world: &World) -> Vec<Command> {
+    /// Leaves the leader with writes that few others have, and takes it away.
+    fn orphan(&mut self, leader: ServerId) -> Vec<Command> {
+        let others = self.servers.clone().into_iter().filter(|id| *id != leader);
+        let deaf: Vec<_> = others.filter(|_| self.rng.random_ratio(5, 6)).collect();
+        let cut = |&to| Command::Fault(Fault::Cut(Route::between(leader, to)));
+        let mut commands = vec![Command::Read(leader), Command::Wait { ms: 100 }];
+        commands.extend(deaf.iter().map(cut));
+        commands.extend([
+            Command::Write { server: leader, count: self.pick(&[1, 3]) },
+            Command::Wait { ms: 50 },
+            Command::Fault(Fault::Crash(leader)),
+            Command::Fault(Fault::Heal),
+        ]);
+        commands
+    }
+
+    /// Starts an election, and steps on until somebody is at a delicate point of it.
+    fn lie_in_wait(&mut self, leader: ServerId) -> Vec<Command> {
         use DecisionKind::*;
-        if std::mem::take(&mut self.ambushing) {
-            let victims = world.decided.first().map(|(id, _)| *id).into_iter();
-            let leader = leader(world).filter(|_| self.rng.random());
-            let lag = Command::Steps(self.pick(&[0, 0, 1, 2, 5]));
-            let losses = victims.chain(leader).map(|id| Command::Fault(Fault::PowerLoss(id)));
-            return [lag].into_iter().chain(losses).collect();
-        }
+        let mut commands = match self.rng.random() {
+            true => self.orphan(leader),
+            false => vec![Command::Fault(Fault::Crash(leader)), Command::Fault(Fault::Heal)],
+        };
+        // All but one are up, so that the moment is sure to come.
+        let anyone = self.server();
+        let absent = self.pick(&[leader, anyone]);
         let moment = self.pick(&[
             EpochChosen,
             EpochWeighed,
             EpochAgreed,
             SyncBegun,
             SyncBegun,
-            NewLeaderReceived,
             NewLeaderAcked,
             Established,
+            Established,
         ]);
+        commands.push(Command::Start(
+            self.servers.iter().copied().filter(|id| *id != absent).collect(),
+        ));
+        commands.push(Command::Until(Condition::Decided(moment, None)));
         self.ambushing = true;
-        // With everyone up and the leader gone, that moment is sure to come.
-        let restart = leader(world).map(|id| Command::Fault(Fault::Crash(id)));
-        let provoke = [Command::Fault(Fault::Heal)]
-            .into_iter()
-            .chain(restart)
-            .chain([Command::Start(self.servers.clone())]);
-        let sure =
-            leader(world).is_some().then_some(Command::Until(Condition::Decided(moment, None)));
-        provoke.chain(sure).collect()
+        commands
+    }
+
+    /// Kills whoever has just decided, or the would-be leader, or both; and wakes the others.
+    fn strike(&mut self, world: &World) -> Vec<Command> {
+        self.ambushing = false;
+        let decider = world.decided.first().map(|(id, _)| *id);
+        let mut leaders = world.running().filter(|process| process.node.state() == State::Leading);
+        let leader = leaders.next().map(|process| process.node.config().id);
+        let victims = self.pick(&[[decider, None], [leader, None], [decider, leader]]);
+        let mut commands = vec![Command::Steps(self.pick(&[0, 0, 0, 1, 3]))];
+        for id in victims.into_iter().flatten() {
+            commands.push(Command::Fault(if self.rng.random() {
+                Fault::PowerLoss(id)
+            } else {
+                Fault::Crash(id)
+            }));
+        }
+        commands.push(Command::Start(
+            self.servers.iter().copied().filter(|id| Some(*id) != leader).collect(),
+        ));
+        commands
     }
 
     fn client_commands(&mut self) -> Vec<Command> {

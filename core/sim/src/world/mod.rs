@@ -157,7 +157,9 @@ impl World {
             else {
                 return None;
             };
-            Some((due, (at, InFlight { from, to, port: pipe.port, message: message.into() })))
+            pipe.open.then(|| {
+                (due, (at, InFlight { from, to, port: pipe.port, message: message.into() }))
+            })
         });
         messages.collect::<BTreeMap<_, _>>().into_values().collect()
     }

@@ -1,0 +1,58 @@
+//! The fuzzer finds nothing in the real rules, and something for each broken one.
+
+use strum::VariantArray;
+use zabscope_core::{DecisionKind, Switch};
+use zabscope_sim::fuzz::{Coverage, shrink, trial};
+use zabscope_sim::{Run, Scenario};
+
+/// Three of these take a peer that is misconfigured, faulty or Apache's, and the core's own
+/// tests reach them. An impossible TRUNC takes thousands of seeds, so it has a scenario.
+const REACHED_ELSEWHERE: [DecisionKind; 4] = [
+    DecisionKind::DuplicateId,
+    DecisionKind::PasswordsDiffer,
+    DecisionKind::TruncImpossible,
+    DecisionKind::DiffHasGap,
+];
+
+#[test]
+fn three_hundred_seeds_break_nothing_and_reach_every_decision() {
+    let mut coverage = Coverage::default();
+    for seed in 0..300 {
+        assert_eq!(trial(seed, &[], &mut coverage).violation, None, "seed {seed}");
+    }
+    let missed =
+        DecisionKind::VARIANTS.iter().filter(|kind| !coverage.decisions.contains_key(kind));
+    assert_eq!(missed.copied().collect::<Vec<_>>(), REACHED_ELSEWHERE);
+    assert_eq!(coverage.syncs.len(), 3);
+}
+
+#[test]
+fn each_broken_rule_is_caught_and_its_shrunk_file_replays() {
+    for &switch in Switch::VARIANTS.iter().filter(|switch| **switch != Switch::TruncAcrossEpochs) {
+        let mut trials = (0..2000).map(|seed| trial(seed, &[switch], &mut Coverage::default()));
+        let failed = trials
+            .find(|trial| trial.violation.is_some())
+            .unwrap_or_else(|| panic!("{switch} is not caught"));
+        let (invariant, length) =
+            (failed.violation.unwrap().invariant, failed.scenario.script.len());
+        let shrunk = Scenario::from_toml(&shrink(failed.scenario, invariant).to_toml()).unwrap();
+        assert!(shrunk.script.len() < length, "{switch}");
+        assert_eq!(Run::play(shrunk).unwrap().violations()[0].invariant, invariant, "{switch}");
+    }
+}
+
+#[test]
+fn recording_changes_nothing() {
+    for seed in 0..3 {
+        let mut coverage = Coverage::default();
+        let run = Run::play(trial(seed, &[], &mut coverage).scenario).unwrap();
+        for (kind, count) in coverage.decisions {
+            let recorded = run.records().iter().flat_map(|record| &record.decisions);
+            assert_eq!(
+                recorded.filter(|decision| decision.kind() == kind).count() as u64,
+                count,
+                "{kind}"
+            );
+        }
+    }
+}

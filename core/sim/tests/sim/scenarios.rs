@@ -1,0 +1,131 @@
+//! The scenarios that ship, and Apache's bugs that we must not repeat.
+
+use zabscope_core::decision::{Question, SyncPlan};
+use zabscope_core::{Decision, LogUnusable, ServerId, Switch, SyncMode};
+use zabscope_sim::{Initial, Run, Scenario};
+use zabscope_trace::Invariant;
+
+use crate::{scenarios_in, script, shipped, survive};
+
+fn decisions(run: &Run) -> impl DoubleEndedIterator<Item = (i64, &Decision)> {
+    run.records().iter().flat_map(|record| {
+        record.decisions.iter().map(|decision| (record.server.unwrap().0, decision))
+    })
+}
+
+fn leaders(run: &Run) -> Vec<i64> {
+    decisions(run)
+        .filter(|(_, decision)| matches!(decision, Decision::Established { .. }))
+        .map(|(id, _)| id)
+        .collect()
+}
+
+fn last_sync(run: &Run, id: i64) -> &SyncPlan {
+    let plans = decisions(run).rev().filter_map(|(_, decision)| match decision {
+        Decision::SyncChosen { learner, plan, .. } if *learner == ServerId(id) => Some(plan),
+        _ => None,
+    });
+    plans.into_iter().next().unwrap()
+}
+
+fn bug(number: u32) -> Scenario {
+    let name = format!("zookeeper-{number}");
+    scenarios_in("tests/sim/bugs").into_iter().find(|scenario| scenario.name == name).unwrap()
+}
+
+/// Stored scenarios and links replay the same way only while these stay as they are.
+#[test]
+fn transcripts() {
+    for scenario in scenarios_in("../../static/scenarios") {
+        insta::assert_snapshot!(scenario.name.clone(), survive(scenario).transcript(), "");
+    }
+}
+
+#[test]
+fn the_expected_servers_lead() {
+    assert_eq!(leaders(&survive(shipped("startup-3"))), [2]);
+    assert_eq!(leaders(&survive(shipped("startup-5"))), [3]);
+    assert_eq!(leaders(&survive(shipped("zxid-beats-id"))), [2, 1]);
+    assert_eq!(leaders(&survive(script(3, "start 1 2 3; converge"))), [3]);
+    assert_eq!(leaders(&survive(script(1, "start 1; write 1; converge"))), [1]);
+    assert_eq!(leaders(&survive(script(5, "start 1 2; wait 120s"))), [0; 0]);
+}
+
+#[test]
+fn each_sync_scenario_gets_its_mode() {
+    use SyncMode::*;
+    for (name, learner, mode) in [
+        ("sync-diff", 1, Diff),
+        ("sync-disk-diff", 1, Diff),
+        ("sync-trunc", 3, Trunc),
+        ("sync-snap", 1, Snap),
+    ] {
+        assert_eq!(last_sync(&survive(shipped(name)), learner).mode, mode, "{name}");
+    }
+    let textbook = survive(shipped("sync-textbook"));
+    assert_eq!([3, 5, 1].map(|id| last_sync(&textbook, id).mode), [Diff, Trunc, Snap]);
+    let today = survive(Scenario { switches: vec![], ..shipped("sync-textbook") });
+    assert_eq!(last_sync(&today, 5).mode, Snap);
+}
+
+#[test]
+fn an_observer_serves_but_makes_no_quorum() {
+    let commands =
+        "start 1 2 4; until serving; write 4; until idle; crash 1; until abdicated 2; wait 60s";
+    let run = survive(Scenario { observers: 1, ..script(3, commands) });
+    assert_eq!(leaders(&run), [2]);
+    assert!(run.transcript().contains("client c4 create /w1 1: ok at 1:2"));
+}
+
+#[test]
+fn we_survive_each_of_apaches_bugs() {
+    let bugs = scenarios_in("tests/sim/bugs");
+    assert_eq!(bugs.len(), 16);
+    bugs.into_iter().for_each(|scenario| drop(survive(scenario)));
+}
+
+#[test]
+fn a_diff_never_crosses_the_hole_that_a_snap_leaves() {
+    let unusable = Some(LogUnusable::NotContinuous);
+    assert_eq!(
+        last_sync(&survive(bug(2418)), 2).questions.last(),
+        Some(&Question::OnMyDisk { unusable })
+    );
+}
+
+#[test]
+fn a_trunc_below_our_only_snapshot_becomes_a_snap() {
+    let disks = (2..=5).map(|id| {
+        let log = Initial::parse_log(if id == 5 { "1:1-1:5" } else { "1:1-1:4" }).unwrap();
+        Initial { id: ServerId(id), log, ..Initial::default() }
+    });
+    // Server 1 gets 1:5 inside a snapshot, from a leader that never gets to commit it.
+    let commands = "start 1 4 5; until epoch-agreed; cut 5>4; until new-leader-acked 1; crash 5; crash 1; heal; \
+        start 2 3; until serving; start 1; until trunc-impossible 1; converge";
+    let run = survive(Scenario { servers: disks.collect(), ..script(5, commands) });
+    assert_eq!(last_sync(&run, 1).mode, SyncMode::Snap);
+}
+
+#[test]
+fn saving_the_epoch_first_brings_back_zookeeper_4643() {
+    let run =
+        Run::play(Scenario { switches: vec![Switch::EpochBeforeHistory], ..bug(4643) }).unwrap();
+    assert_eq!(run.violations()[0].invariant, Invariant::NoAcknowledgedWriteLost);
+}
+
+#[test]
+fn wiping_a_majority_loses_an_acknowledged_write() {
+    let commands = "start 1 2 3; write 3; converge; wipe 1; wipe 2; crash 3; start 1 2; converge";
+    let run = Run::play(script(3, commands)).unwrap();
+    let broken: Vec<_> = run.violations().iter().map(|violation| violation.invariant).collect();
+    assert!(
+        broken.starts_with(&[Invariant::OneLeaderPerEpoch])
+            && broken.contains(&Invariant::NoAcknowledgedWriteLost)
+    );
+}
+
+#[test]
+fn a_minority_does_not_converge() {
+    let run = Run::play(script(3, "start 1; converge")).unwrap();
+    assert_eq!(run.violations()[0].invariant, Invariant::Converges);
+}

@@ -1,0 +1,76 @@
+//! Forks share their past, and their scenario alone reproduces them.
+
+use zabscope_core::{Port, ServerId};
+use zabscope_sim::{Command, Run};
+use zabscope_trace::Cause;
+
+use crate::{script, shipped, survive};
+
+fn commands(text: &str) -> Vec<Command> {
+    script(1, text).script
+}
+
+#[test]
+fn a_fork_at_any_record_replays_from_its_own_scenario() {
+    let mut run = survive(script(
+        3,
+        "start 1; wait 1s; start 2 3; until serving; write 1 40; until idle; wait 5s",
+    ));
+    run.settle();
+    assert!(run.records().len() > 600, "the run must span several checkpoints");
+    for shown in (0..run.records().len()).step_by(37).chain([1, run.records().len()]) {
+        let fork = run.fork(shown, commands("crash 3; wait 1s")).unwrap();
+        assert_eq!(fork.records()[..shown], run.records()[..shown]);
+        let fault = fork.records().iter().find(|record| matches!(record.cause, Cause::Fault(_)));
+        let last_shown = shown.checked_sub(1).map(|last| run.records()[last].at);
+        assert_eq!(fault.unwrap().at, last_shown.unwrap_or_default(), "{shown}");
+        assert_eq!(
+            fork.records(),
+            Run::play(fork.scenario().clone()).unwrap().records(),
+            "{shown}"
+        );
+
+        let again =
+            fork.fork(fork.records().len().min(shown + 9), commands("start 3; wait 1s")).unwrap();
+        assert_eq!(
+            again.records(),
+            Run::play(again.scenario().clone()).unwrap().records(),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn any_message_in_flight_can_be_the_next_to_arrive() {
+    let run = survive(script(3, "start 1 2 3; until vote-compared"));
+    let shown = run.records().len();
+    let last = run.in_flight(shown).pop().unwrap();
+    let fork = run
+        .fork(shown, [Command::Deliver { from: last.from, to: last.to, port: Port::Election }])
+        .unwrap();
+    let Cause::Received(envelope) = &fork.records()[shown].cause else { panic!("nothing arrived") };
+    assert_eq!((envelope.from, envelope.to, envelope.message), (last.from, last.to, last.message));
+}
+
+#[test]
+fn settling_plays_out_a_fault_and_then_stops() {
+    let run = survive(shipped("startup-3"));
+    let mut fork = run.fork(run.records().len(), commands("pause 2")).unwrap();
+    fork.settle();
+    assert!(fork.transcript().contains("serves epoch 2 under S3"));
+    assert!(fork.records().len() < run.records().len() + 300);
+}
+
+#[test]
+fn write_then_crash_leaves_a_write_that_only_the_leader_has() {
+    let run = survive(shipped("startup-3"));
+    let more = Command::write_then_crash(ServerId(2))
+        .into_iter()
+        .chain(commands("until established; start 2; converge"));
+    assert!(
+        run.fork(run.records().len(), more)
+            .unwrap()
+            .transcript()
+            .contains("cuts its log back to 1:1, dropping 1:2")
+    );
+}
