@@ -8,6 +8,7 @@ mod durability;
 mod election;
 mod harness;
 mod inspector;
+mod kazoo;
 mod peer_ports;
 mod sync;
 

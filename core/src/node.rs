@@ -136,7 +136,7 @@ impl<R: Rules> Node<R> {
             Event::Replace(database) => self.service.replace_database(*database),
             Event::StartServing(term) => self.service.start_serving(now, term),
             Event::StopServing => self.service.stop_serving(&mut self.effects),
-            Event::Synced => self.service.synced(now, &mut self.effects),
+            Event::Synced => self.service.synced(&mut self.effects),
             Event::Request(origin, request) => self.submit(now, origin, request, out),
             Event::Touched(touches) => self.service.touch(now, &touches),
             Event::Pinged(zxid) => {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use zabscope_core::Zxid;
 use zabscope_core::codec::client::{
-    ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, Reply, ReplyHeader,
+    ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, Reply, ReplyHeader, WatchEvent,
 };
 use zabscope_core::codec::jute::{DecodeError, Put, Reader};
 use zabscope_core::codec::op::{self, Code};
@@ -100,8 +100,18 @@ impl Client {
 
     /// Waits for the next reply, which must answer the oldest request. Watch events are skipped.
     pub fn receive(&mut self) -> io::Result<Answer<'_>> {
+        self.receive_with(|_| {})
+    }
+
+    /// The same, but shows `on_event` the watch events that come before the reply.
+    pub fn receive_with(&mut self, mut on_event: impl FnMut(WatchEvent)) -> io::Result<Answer<'_>> {
         let mut frame = self.await_frame()?;
         while self.is_unasked(&self.incoming[frame.clone()]) {
+            if let Ok((ReplyHeader { xid: EVENT_XID, .. }, body)) =
+                ReplyHeader::decode(&self.incoming[frame])
+            {
+                on_event(WatchEvent::decode(body).map_err(invalid)?);
+            }
             frame = self.await_frame()?;
         }
         let (header, body) = ReplyHeader::decode(&self.incoming[frame]).map_err(invalid)?;

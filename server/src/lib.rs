@@ -11,3 +11,4 @@ mod lifetime;
 mod logging;
 pub mod net;
 pub mod storage;
+mod summary;

@@ -15,9 +15,9 @@ use std::time::{Duration, Instant};
 pub use demo::Demo;
 pub use ensemble::Ensemble;
 pub use probe::{await_close, dial, http, word};
-pub use process::Process;
+pub use process::{Process, run};
 pub use replica::write;
-pub use server::{Kind, Server};
+pub use server::{CLASS_PATH, Kind, Server};
 pub use viewer::Viewer;
 
 /// For anything that should happen at once. Only a failing test waits this long.

@@ -11,7 +11,7 @@ use zabscope_core::Zxid;
 
 use super::{PATIENCE, Process, Viewer, wait_for, wait_until};
 
-const CLASS_PATH: &str = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar";
+pub const CLASS_PATH: &str = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar";
 /// Starts in about half the CPU time of the defaults.
 const LIGHT_JVM: [&str; 4] =
     ["-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];

@@ -12,6 +12,7 @@ use crate::{SessionId, Txn, Zxid};
 
 /// The only way of computing the tree's digest that Apache has released.
 pub const DIGEST_VERSION: i32 = 2;
+const VALIDATED: &str = "a transaction is validated where it enters";
 
 /// A decoded transaction, borrowing from its bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,21 +92,32 @@ pub fn validate(bytes: Bytes) -> Result<Txn, DecodeError> {
     Ok(Txn { zxid, bytes })
 }
 
-impl<'a> Record<'a> {
-    /// # Panics
-    /// If `txn` came from neither [`validate`] nor [`Record::encode`].
-    pub fn of(txn: &'a Txn) -> Self {
-        Self::decode(&txn.bytes).expect("a transaction is validated where it enters")
+impl Header {
+    /// Like [`Record::of`], without the cost of the body.
+    pub fn of(txn: &Txn) -> Self {
+        Self::read(&mut Reader::new(&txn.bytes)).expect(VALIDATED)
     }
 
-    pub fn decode(bytes: &'a [u8]) -> Result<Self, DecodeError> {
-        let reader = &mut Reader::new(bytes);
-        let header = Header {
+    fn read(reader: &mut Reader) -> Result<Self, DecodeError> {
+        Ok(Self {
             session: SessionId(reader.i64()?),
             cxid: reader.i32()?,
             zxid: Zxid(reader.i64()?),
             time_ms: reader.i64()?,
-        };
+        })
+    }
+}
+
+impl<'a> Record<'a> {
+    /// # Panics
+    /// If `txn` came from neither [`validate`] nor [`Record::encode`].
+    pub fn of(txn: &'a Txn) -> Self {
+        Self::decode(&txn.bytes).expect(VALIDATED)
+    }
+
+    pub fn decode(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let reader = &mut Reader::new(bytes);
+        let header = Header::read(reader)?;
         let body = Body::read(reader.i32()?, header.session, reader)?;
         // Like Apache, do without a digest that is absent, cut short or of another version.
         let digest = match (reader.i32(), reader.i64()) {

@@ -73,15 +73,14 @@ impl Service {
         let (read_only, held) = (read_only.map(|_| false), std::mem::take(held));
         if !valid {
             let expired = ConnectResponse { read_only, ..ConnectResponse::default() };
-            self.connections.send(link, expired.encode(), true, out);
+            out.push(Effect::answer(link, expired.encode()));
             return self.connections.close(link, out);
         }
-        (connection.stage, connection.established_ms) = (Stage::Open, now.wall_ms);
-        connection.heard = now.time;
+        (connection.stage, connection.heard) = (Stage::Open, now.time);
         let Touch { session, timeout_ms } = connection.session;
         let password = self.config.passwords.of(session, &secret);
         let response = ConnectResponse { timeout_ms, session, password, read_only };
-        self.connections.send(link, response.encode(), true, out);
+        out.push(Effect::answer(link, response.encode()));
         held.into_iter().for_each(|frame| self.request(now, link, frame, out));
     }
 

@@ -8,9 +8,10 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::watches::Watches;
-use super::{Acl, Effect, Identity, Perms, Touch, Traffic};
+use super::{Acl, Effect, Identity, Perms, Touch};
 use crate::codec::client::WatchEvent;
-use crate::{LinkId, SessionId, Time, Zxid};
+use crate::codec::op::Code;
+use crate::{LinkId, SessionId, Time};
 
 /// How long a new connection has to get a session. Apache's `sessionlessCnxnTimeout`.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,24 +21,21 @@ const MAX_CREDENTIAL_LEN: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Connection {
-    pub(super) stage: Stage,
-    pub(super) identities: Arc<[Identity]>,
+    pub stage: Stage,
+    pub identities: Arc<[Identity]>,
     /// The requests not yet answered, oldest first.
-    pub(super) turns: VecDeque<Turn>,
+    pub turns: VecDeque<Turn>,
     /// Whether the session began on another connection.
-    pub(super) resumed: bool,
-    pub(super) heard: Time,
+    pub resumed: bool,
+    pub heard: Time,
     /// When to look at `heard` next.
     check_at: Time,
     /// Session 0 until the connect request.
     pub session: Touch,
-    pub established_ms: i64,
-    pub traffic: Traffic,
-    pub last_reply: Option<LastReply>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Stage {
+pub enum Stage {
     /// Before the connect request.
     New,
     /// Waiting for the leader. Requests that were sent meanwhile are `held`.
@@ -52,15 +50,14 @@ pub(super) enum Stage {
 
 /// A request's place in the order of replies.
 #[derive(Clone, Debug)]
-pub(super) struct Turn {
+pub struct Turn {
     pub xid: i32,
     pub op: i32,
-    pub arrived: Time,
     pub awaits: Awaits,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Awaits {
+pub enum Awaits {
     /// The transaction with this cxid.
     Txn(i32),
     /// The leader's answer to the `sync` in this frame.
@@ -68,27 +65,12 @@ pub(super) enum Awaits {
     /// Only the turns before it. Then this frame is answered locally.
     Earlier(Bytes),
     /// The same; but it gets this error, and the connection is closed.
-    Refusal(crate::codec::op::Code),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct LastReply {
-    pub op: i32,
-    /// Of the last request that had one: a ping's xid is not counted.
-    pub xid: i32,
-    pub zxid: Zxid,
-    pub at: Time,
-    pub latency: Duration,
+    Refusal(Code),
 }
 
 impl Connection {
-    /// How many requests it has not had answered.
-    pub fn outstanding(&self) -> usize {
-        self.turns.len()
-    }
-
     /// Adds what a credential proves. False if it cannot be accepted.
-    pub(super) fn authenticate(
+    pub fn authenticate(
         &mut self,
         scheme: &str,
         credential: &[u8],
@@ -107,20 +89,18 @@ impl Connection {
         self.identities.len() <= MAX_IDENTITIES
     }
 
-    fn silent_until(&self) -> Time {
+    pub fn silent_until(&self) -> Time {
         self.heard
             + if self.session.timeout_ms == 0 { CONNECT_TIMEOUT } else { self.session.timeout() }
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Connections {
+pub struct Connections {
     pub by_link: BTreeMap<LinkId, Connection>,
     by_session: BTreeMap<SessionId, LinkId>,
     checks: BTreeSet<(Time, LinkId)>,
     pub watches: Watches,
-    /// Of all connections, closed ones too.
-    pub traffic: Traffic,
 }
 
 impl Connections {
@@ -133,9 +113,6 @@ impl Connections {
             heard: now,
             check_at: now,
             session: Touch { session: SessionId(0), timeout_ms: 0 },
-            established_ms: 0,
-            traffic: Traffic::default(),
-            last_reply: None,
         };
         self.by_link.insert(link, connection);
         self.plan_check(link);
@@ -170,39 +147,13 @@ impl Connections {
         true
     }
 
-    pub fn send(&mut self, link: LinkId, frame: Bytes, answers: bool, out: &mut Vec<Effect>) {
-        let Some(connection) = self.by_link.get_mut(&link) else { return };
-        connection.traffic.sent += 1;
-        self.traffic.sent += 1;
-        out.push(Effect::Frame { link, frame, answers });
-    }
-
-    /// Sends the reply to `turn`, which has left the queue.
-    pub fn reply(
-        &mut self,
-        link: LinkId,
-        turn: &Turn,
-        (now, zxid): (Time, Zxid),
-        frame: Bytes,
-        out: &mut Vec<Effect>,
-    ) {
-        let Some(connection) = self.by_link.get_mut(&link) else { return };
-        let latency = now - turn.arrived;
-        let xid = if turn.xid < 0 { connection.last_reply.map_or(0, |r| r.xid) } else { turn.xid };
-        connection.last_reply = Some(LastReply { op: turn.op, xid, zxid, at: now, latency });
-        for traffic in [&mut connection.traffic, &mut self.traffic] {
-            traffic.sent += 1;
-            traffic.latency.record(latency);
-        }
-        out.push(Effect::Frame { link, frame, answers: true });
-    }
-
     /// Tells the watchers who may read the node: even its name may be a secret (CVE-2024-23944).
     pub fn notify(&mut self, event: WatchEvent, acl: &Acl, out: &mut Vec<Effect>) {
         let mut frame = None;
         for link in self.watches.trigger(event) {
             if acl.allows(Perms::READ, &self.by_link[&link].identities) {
-                self.send(link, frame.get_or_insert_with(|| event.encode()).clone(), false, out);
+                let frame = frame.get_or_insert_with(|| event.encode()).clone();
+                out.push(Effect::Frame { link, frame, answers: false });
             }
         }
     }

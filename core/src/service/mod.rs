@@ -18,7 +18,7 @@ mod password;
 pub mod path;
 mod pending;
 mod read;
-mod traffic;
+mod report;
 mod tree;
 mod watches;
 mod write;
@@ -33,14 +33,12 @@ use bytes::Bytes;
 
 pub use acl::{Acl, AclEntry, Identity, Perms};
 pub use config::ServiceConfig;
-pub use connection::{Connection, LastReply};
 use connection::{Connections, Stage};
 pub use database::Database;
 use database::{Change, ChangeKind};
 use leader::Leadership;
 use order::Cxids;
 pub use password::{Passwords, Secret};
-pub use traffic::{Summary, Traffic};
 pub use tree::Tree;
 pub use watches::WatchCounts;
 pub use znode::{Lifetime, Stat, StoredStat, Znode};
@@ -106,6 +104,12 @@ pub enum Effect {
     Revalidate(Touch),
     /// Explains the closeSession that is submitted next.
     Expired(Touch),
+}
+
+impl Effect {
+    fn answer(link: LinkId, frame: Bytes) -> Self {
+        Self::Frame { link, frame, answers: true }
+    }
 }
 
 /// One server's clients and its copy of the [`Database`].
@@ -186,8 +190,6 @@ impl Service {
     pub fn client_frame(&mut self, now: Now, link: LinkId, frame: Bytes, out: &mut Vec<Effect>) {
         let Some(connection) = self.connections.by_link.get_mut(&link) else { return };
         connection.heard = now.time;
-        connection.traffic.received += 1;
-        self.connections.traffic.received += 1;
         match &mut connection.stage {
             Stage::New => self.connect(now, link, &frame, out),
             Stage::Opening { held, .. } => held.push(frame),
@@ -238,7 +240,7 @@ impl Service {
                 self.finish_connect(now, link, true, out);
             }
             Body::CreateSession { .. } => {}
-            _ => self.answer_write(now, link, (&header, &body), &stats, out),
+            _ => self.answer_write(link, &header, &body, &stats, out),
         }
         if let Body::CloseSession { .. } = body {
             self.finish_connect(now, link, false, out);

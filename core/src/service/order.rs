@@ -11,7 +11,7 @@ use super::{Effect, Request, Service, Stat};
 use crate::codec::client::{Op, Reply};
 use crate::codec::op::{self, Code};
 use crate::codec::txn::{Body, Header};
-use crate::{LinkId, Now};
+use crate::{LinkId, Now, ServerId};
 
 /// The xid and the operation's number.
 const REQUEST_HEADER_LEN: usize = 8;
@@ -44,9 +44,7 @@ impl Service {
                 Awaits::Refusal(Code::UNIMPLEMENTED)
             }
             _ if connection.turns.is_empty() => {
-                let turn =
-                    Turn { xid, op, arrived: now.time, awaits: Awaits::Earlier(Bytes::new()) };
-                return self.answer_locally(now, link, &turn, &request, out);
+                return self.answer_locally(link, xid, &request, out);
             }
             _ => Awaits::Earlier(frame.clone()),
         };
@@ -61,12 +59,12 @@ impl Service {
         } else if op == op::CLOSE_SESSION || matches!(awaits, Awaits::Refusal(_)) {
             connection.stage = Stage::Ending;
         }
-        connection.turns.push_back(Turn { xid, op, arrived: now.time, awaits });
-        self.answer_ready(now, link, out);
+        connection.turns.push_back(Turn { xid, op, awaits });
+        self.answer_ready(link, out);
     }
 
     /// The oldest submitted `sync` is done.
-    pub fn synced(&mut self, now: Now, out: &mut Vec<Effect>) {
+    pub fn synced(&mut self, out: &mut Vec<Effect>) {
         let Some(link) = self.syncing.pop_front() else { return };
         let Some(connection) = self.connections.by_link.get_mut(&link) else { return };
         for turn in &mut connection.turns {
@@ -75,16 +73,16 @@ impl Service {
                 break;
             }
         }
-        self.answer_ready(now, link, out);
+        self.answer_ready(link, out);
     }
 
     /// Answers the request behind a transaction of this link's session, if the link sent it.
     /// `stats` has one for each node that was created or set.
     pub(super) fn answer_write(
         &mut self,
-        now: Now,
         link: LinkId,
-        (header, body): (&Header, &Body),
+        header: &Header,
+        body: &Body,
         stats: &[Stat],
         out: &mut Vec<Effect>,
     ) {
@@ -104,13 +102,12 @@ impl Service {
             return self.connections.close(link, out);
         }
         let result = outcome(body, turn.op != op::CREATE, &mut stats.iter().copied());
-        let frame = Reply::encode(turn.xid, self.zxid, &result);
-        self.connections.reply(link, &turn, (now.time, self.zxid), frame, out);
-        self.answer_ready(now, link, out);
+        out.push(Effect::answer(link, Reply::encode(turn.xid, self.zxid, &result)));
+        self.answer_ready(link, out);
     }
 
     /// Answers from the front of the queue until a request has to wait for the leader.
-    fn answer_ready(&mut self, now: Now, link: LinkId, out: &mut Vec<Effect>) {
+    fn answer_ready(&mut self, link: LinkId, out: &mut Vec<Effect>) {
         while let Some(connection) = self.connections.by_link.get_mut(&link)
             && let Some(Awaits::Earlier(_) | Awaits::Refusal(_)) =
                 connection.turns.front().map(|turn| &turn.awaits)
@@ -118,23 +115,15 @@ impl Service {
         {
             if let Awaits::Earlier(frame) = &turn.awaits {
                 let (.., request) = Op::decode(frame).expect("it was decoded when it came");
-                self.answer_locally(now, link, &turn, &request, out);
+                self.answer_locally(link, turn.xid, &request, out);
             } else if let Awaits::Refusal(code) = turn.awaits {
-                let frame = Reply::encode(turn.xid, self.zxid, &Err(code));
-                self.connections.reply(link, &turn, (now.time, self.zxid), frame, out);
+                out.push(Effect::answer(link, Reply::encode(turn.xid, self.zxid, &Err(code))));
                 self.connections.close(link, out);
             }
         }
     }
 
-    fn answer_locally(
-        &mut self,
-        now: Now,
-        link: LinkId,
-        turn: &Turn,
-        request: &Op,
-        out: &mut Vec<Effect>,
-    ) {
+    fn answer_locally(&mut self, link: LinkId, xid: i32, request: &Op, out: &mut Vec<Effect>) {
         let (connections, tree) = (&mut self.connections, self.database.tree());
         let connection = &connections.by_link[&link];
         let mut view = View {
@@ -146,14 +135,14 @@ impl Service {
             max_frame: self.config.max_frame,
             missed: Vec::new(),
         };
-        let frame = Reply::encode(turn.xid, self.zxid, &view.answer(request));
+        let frame = Reply::encode(xid, self.zxid, &view.answer(request));
         for event in view.missed {
-            connections.send(link, event.encode(), false, out);
+            out.push(Effect::Frame { link, frame: event.encode(), answers: false });
         }
         if connections.watches.is_over_limit(link, tree) {
             return connections.close(link, out);
         }
-        connections.reply(link, turn, (now.time, self.zxid), frame, out);
+        out.push(Effect::answer(link, frame));
     }
 }
 
@@ -202,7 +191,7 @@ pub(super) struct Cxids {
 impl Cxids {
     const COUNTER_BITS: u32 = 23;
 
-    pub fn new(server: crate::ServerId) -> Self {
+    pub fn new(server: ServerId) -> Self {
         Self { server: (server.0 & 0xff) as i32, last: None }
     }
 

@@ -25,6 +25,7 @@ impl Kinds {
     pub const RECURSIVE: Self = Self(8);
     const ONE_SHOT: Self = Self::DATA.and(Self::CHILDREN);
     const LASTING: Self = Self::PERSISTENT.and(Self::RECURSIVE);
+    const ON_DATA: Self = Self::DATA.and(Self::LASTING);
     const ANY: Self = Self::ONE_SHOT.and(Self::LASTING);
 
     /// As `checkWatches` and `removeWatches` name them.
@@ -35,11 +36,17 @@ impl Kinds {
 
     fn hearing(event: EventKind) -> Self {
         match event {
-            EventKind::NodeCreated | EventKind::NodeDataChanged => Self::DATA.and(Self::LASTING),
+            EventKind::NodeCreated | EventKind::NodeDataChanged => Self::ON_DATA,
             EventKind::NodeDeleted => Self::ANY,
             // A recursive watch hears of the child itself instead.
             EventKind::NodeChildrenChanged => Self::CHILDREN.and(Self::PERSISTENT),
         }
+    }
+
+    /// As Apache counts: a lasting watch is one on data and one on children.
+    fn count(self) -> u64 {
+        let on_children = Self::CHILDREN.and(Self::LASTING);
+        u64::from(self.meets(Self::ON_DATA)) + u64::from(self.meets(on_children))
     }
 
     const fn and(self, other: Self) -> Self {
@@ -61,6 +68,7 @@ pub struct Watches {
     by_link: BTreeMap<LinkId, Watcher>,
     /// While there are none, a change need not look at its ancestors.
     recursive: u64,
+    count: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -69,14 +77,12 @@ struct Watcher {
     bytes: u64,
 }
 
-/// How many watches there are.
+/// Of the watches on data, which are all that Apache's `wchs` counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WatchCounts {
-    /// Connections that have a watch on data, their distinct paths, and those watches.
     pub connections: u64,
     pub paths: u64,
-    pub data: u64,
-    pub children: u64,
+    pub watches: u64,
 }
 
 impl Watches {
@@ -88,6 +94,7 @@ impl Watches {
         }
         let kinds = self.by_path.entry(path).or_default().entry(link).or_default();
         self.recursive += u64::from(kind == Kinds::RECURSIVE && !kinds.meets(kind));
+        self.count += kinds.and(kind).count() - kinds.count();
         *kinds = kinds.and(kind);
     }
 
@@ -99,7 +106,9 @@ impl Watches {
         let Some(links) = self.by_path.get_mut(path) else { return };
         let Some(kinds) = links.get_mut(&link) else { return };
         self.recursive -= u64::from(kinds.among(unwanted).meets(Kinds::RECURSIVE));
-        kinds.0 &= !unwanted.0;
+        let left = Kinds(kinds.0 & !unwanted.0);
+        self.count -= kinds.count() - left.count();
+        *kinds = left;
         if kinds.meets(Kinds::ANY) {
             return;
         }
@@ -143,19 +152,17 @@ impl Watches {
         watches.filter(move |(_, kinds)| kinds.meets(wanted)).map(|(link, _)| *link)
     }
 
-    /// As Apache counts: a lasting watch is one on data and one on children.
-    pub fn counts(&self) -> WatchCounts {
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn data_counts(&self) -> WatchCounts {
         let (mut counts, mut connections) = (WatchCounts::default(), BTreeSet::new());
-        for links in self.by_path.values() {
-            let before = counts.data;
-            for (link, kinds) in links {
-                counts.children += u64::from(kinds.meets(Kinds::CHILDREN.and(Kinds::LASTING)));
-                if kinds.meets(Kinds::DATA.and(Kinds::LASTING)) {
-                    counts.data += 1;
-                    connections.insert(link);
-                }
-            }
-            counts.paths += u64::from(counts.data > before);
+        for path in self.by_path.keys() {
+            let links: Vec<_> = self.watchers(path, Kinds::ON_DATA).collect();
+            counts.paths += u64::from(!links.is_empty());
+            counts.watches += links.len() as u64;
+            connections.extend(links);
         }
         WatchCounts { connections: connections.len() as u64, ..counts }
     }

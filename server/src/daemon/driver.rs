@@ -8,10 +8,11 @@ use std::time::{Duration, SystemTime};
 
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep_until};
-use zabscope_core::{Input, LinkId, Node, Now, Outbox, Output, Port, Time};
+use zabscope_core::{DiskOp, Input, LinkId, Node, Now, Outbox, Output, Port, State, Time};
 
 use super::disk::Disk;
 use super::handle::{Event, Handle};
+use super::monitor::Counts;
 use super::tap::Tap;
 use super::uncommitted::Uncommitted;
 use crate::net::{Clients, Peers, Roster};
@@ -30,8 +31,7 @@ pub struct Driver {
     pub clients: Clients,
     /// When the present turn began.
     pub now: Now,
-    /// How many there have been, and their total time.
-    pub fsyncs: (u64, Duration),
+    pub counts: Counts,
     peers: Peers,
     disk: Disk,
     uncommitted: Uncommitted,
@@ -58,7 +58,7 @@ impl Driver {
             node,
             clients: Clients::new(max_frame, bell.clone()),
             now: Now::default(),
-            fsyncs: Default::default(),
+            counts: Counts::default(),
             peers: Peers::new(roster, max_frame, bell.clone()),
             disk,
             uncommitted: Uncommitted::default(),
@@ -131,7 +131,7 @@ impl Driver {
             Event::Input(input) => self.feed(input),
             Event::Durable { seq, took } => {
                 self.disk.finished(seq);
-                self.fsyncs = (self.fsyncs.0 + 1, self.fsyncs.1 + took);
+                self.counts.fsync_time.record_time(took);
                 self.feed(Input::Durable(seq));
             }
             Event::Dialled(link, result) => {
@@ -149,7 +149,7 @@ impl Driver {
             }
             Event::Client(client) => {
                 let (link, from) = (self.next_link(), client.address.ip());
-                self.clients.add(link, client);
+                self.clients.add(link, client, self.now.wall_ms);
                 self.feed(Input::Accepted { link, port: Port::Client, from });
             }
             Event::ViewerJoined => self.tap.publish_status(&self.node, self.now),
@@ -189,7 +189,12 @@ impl Driver {
     }
 
     fn serve_clients(&mut self) {
-        self.uncommitted.forget_through(self.node.history().applied());
+        let leads = self.node.state() == State::Leading && self.node.is_serving();
+        while let Some(logged) = self.uncommitted.pop_through(self.node.history().applied()) {
+            if leads {
+                self.counts.quorum_ack_latency.record_time(self.now.time - logged);
+            }
+        }
         let backlogged = self.is_backlogged();
         let mut served = 0;
         for _ in 0..self.clients.ready(backlogged) {
@@ -235,7 +240,7 @@ impl Driver {
 
     /// Has the node handle one input, and queues what comes of it.
     fn feed(&mut self, input: Input) {
-        self.tap.handle(&mut self.node, self.now, input, &mut self.out);
+        self.tap.handle(&mut self.node, self.now, input, &mut self.out, &mut self.counts);
         for output in self.out.outputs.drain(..) {
             match output {
                 Output::Dial { link, peer, port } => {
@@ -253,7 +258,10 @@ impl Driver {
                     self.clients.send(link, &frame, answers, self.now.time);
                 }
                 Output::Disk(seq, op) => {
-                    self.uncommitted.note(&op);
+                    if let DiskOp::Append(txn) = &op {
+                        self.counts.note_proposal(txn, &self.node, self.now);
+                    }
+                    self.uncommitted.note(&op, self.now.time);
                     self.disk.queue(seq, op);
                 }
                 Output::ReadLog(link, query) => self.disk.read_log(link, query),

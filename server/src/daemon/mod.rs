@@ -4,16 +4,15 @@ mod disk;
 mod driver;
 mod handle;
 mod journal;
+mod monitor;
 mod ports;
 mod tap;
 mod uncommitted;
-mod words;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use axum::Router;
 use tracing::{info, warn};
 use zabscope_core::{Node, Recovered, ServerId};
 use zabscope_trace::{FORMAT_VERSION, Hello};
@@ -81,12 +80,17 @@ fn announce(config: &ServerConfig, recovered: &Recovered) {
     );
 }
 
-async fn open_inspector(config: &ServerConfig, feed: Feed, handle: Handle) -> anyhow::Result<()> {
+async fn open_inspector(
+    config: &Arc<ServerConfig>,
+    feed: Feed,
+    handle: Handle,
+) -> anyhow::Result<()> {
     let listener = inspector::listen(&config.admin.host, config.admin.port).await;
     let listener = anyhow::Context::context(listener, "admin.serverAddress, admin.serverPort")?;
     info!("the app and the inspector are at http://{}/", listener.local_addr()?);
+    let metrics = monitor::metrics::route(config.clone(), handle.clone());
     let origins = config.admin.allowed_origins.clone();
-    tokio::spawn(inspector::serve(listener, feed.clone(), Router::new(), origins));
+    tokio::spawn(inspector::serve(listener, feed.clone(), metrics, origins));
     tokio::spawn(async move {
         loop {
             feed.viewer_joined().await;

@@ -12,7 +12,7 @@ use tracing::info;
 use zabscope_core::Port;
 
 use super::handle::{Event, Handle};
-use super::words;
+use super::monitor::words;
 use crate::config::{Address, ServerConfig};
 use crate::logging::complain;
 use crate::net::{self, NewClient, Seats};

@@ -6,6 +6,7 @@ use zabscope_core::{Detail, Input, LinkId, Node, Now, Outbox, Time};
 use zabscope_trace::{Cause, Record, Recorder};
 
 use super::journal;
+use super::monitor::Counts;
 use crate::inspector::Feed;
 
 /// Transactions are recorded until this many records have been made in one period. That is
@@ -50,7 +51,14 @@ impl Tap {
         (self.lost > 0).then_some(self.period_ends)
     }
 
-    pub fn handle(&mut self, node: &mut Node, now: Now, input: Input, out: &mut Outbox) {
+    pub fn handle(
+        &mut self,
+        node: &mut Node,
+        now: Now,
+        input: Input,
+        out: &mut Outbox,
+        counts: &mut Counts,
+    ) {
         let is_step = matches!(input, Input::Message(..) | Input::Durable(_));
         let Some(record) = self.recorder.handle(node, now, input, out) else {
             self.lost += u64::from(self.watched && is_step);
@@ -60,7 +68,10 @@ impl Tap {
         if self.spent >= BUDGET {
             out.detail = Detail::Protocol;
         }
-        record.decisions.iter().for_each(journal::log);
+        for decision in &record.decisions {
+            journal::log(decision);
+            counts.note_decision(decision, now.time);
+        }
         self.feed.publish(record);
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use zabscope_core::{DiskOp, Txn, Zxid};
+use zabscope_core::{DiskOp, Time, Txn, Zxid};
 
 /// Beyond this, clients are held back.
 const MAX_BYTES: usize = 32 << 20;
@@ -15,15 +15,15 @@ pub fn cost(txn: &Txn) -> usize {
 
 #[derive(Default)]
 pub struct Uncommitted {
-    txns: VecDeque<(Zxid, usize)>,
+    txns: VecDeque<(Zxid, usize, Time)>,
     bytes: usize,
 }
 
 impl Uncommitted {
-    pub fn note(&mut self, op: &DiskOp) {
+    pub fn note(&mut self, op: &DiskOp, now: Time) {
         match op {
             DiskOp::Append(txn) => {
-                self.txns.push_back((txn.zxid, cost(txn)));
+                self.txns.push_back((txn.zxid, cost(txn), now));
                 self.bytes += cost(txn);
             }
             DiskOp::Truncate(_) | DiskOp::Install(..) => *self = Self::default(),
@@ -31,11 +31,12 @@ impl Uncommitted {
         }
     }
 
-    pub fn forget_through(&mut self, applied: Zxid) {
-        while let Some(&(_, bytes)) = self.txns.front().filter(|(zxid, _)| *zxid <= applied) {
-            self.bytes -= bytes;
-            self.txns.pop_front();
-        }
+    /// Forgets the oldest if it is applied, and returns when it was logged.
+    pub fn pop_through(&mut self, applied: Zxid) -> Option<Time> {
+        let &(_, bytes, logged) = self.txns.front().filter(|(zxid, ..)| *zxid <= applied)?;
+        self.bytes -= bytes;
+        self.txns.pop_front();
+        Some(logged)
     }
 
     pub fn is_full(&self) -> bool {

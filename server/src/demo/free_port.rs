@@ -24,7 +24,8 @@ impl FreePort {
         found.ok_or_else(|| io::Error::other("no loopback port is free"))
     }
 
-    fn claim(address: SocketAddr) -> io::Result<Self> {
+    /// Fails if that very port is taken.
+    pub fn claim(address: SocketAddr) -> io::Result<Self> {
         let claim = UdpSocket::bind(address)?;
         let probe = Socket::new(Domain::IPV4, Type::STREAM, None)?;
         probe.set_reuse_address(true)?;

@@ -6,10 +6,12 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use bytes::{Buf, Bytes};
-use zabscope_core::Time;
+use zabscope_core::codec::client::ReplyHeader;
 use zabscope_core::codec::jute::Put;
 use zabscope_core::codec::op;
+use zabscope_core::{Time, Zxid};
 
+use super::Traffic;
 use super::seats::Seat;
 use super::socket::Socket;
 
@@ -39,9 +41,9 @@ const SMALL_REQUEST: usize = 1024;
 pub struct Client {
     pub(super) socket: Socket,
     pub address: SocketAddr,
-    /// Frames, since it connected or the figures were reset.
-    pub received: u64,
-    pub sent: u64,
+    pub connected_ms: i64,
+    pub traffic: Traffic,
+    pub last_answer: LastAnswer,
     unanswered: VecDeque<Unanswered>,
     unanswered_bytes: usize,
     waiting_reads: usize,
@@ -54,7 +56,24 @@ pub struct Client {
 struct Unanswered {
     since: Time,
     cost: usize,
-    is_read: bool,
+    /// `None` for the connect request.
+    op: Option<i32>,
+}
+
+impl Unanswered {
+    fn is_read(&self) -> bool {
+        self.op.is_some_and(|op| READS.contains(&op))
+    }
+}
+
+/// For the word `cons`.
+#[derive(Default)]
+pub struct LastAnswer {
+    pub op: Option<i32>,
+    /// Of the last request that the client numbered, which a ping is not.
+    pub xid: i32,
+    pub zxid: Zxid,
+    pub at: Time,
 }
 
 pub enum Next {
@@ -68,12 +87,13 @@ pub enum Next {
 }
 
 impl Client {
-    pub(super) fn new(socket: Socket, address: SocketAddr, seat: Seat) -> Self {
+    pub(super) fn new(socket: Socket, address: SocketAddr, seat: Seat, wall_ms: i64) -> Self {
         Self {
             socket,
             address,
-            received: 0,
-            sent: 0,
+            connected_ms: wall_ms,
+            traffic: Traffic::default(),
+            last_answer: LastAnswer::default(),
             unanswered: VecDeque::new(),
             unanswered_bytes: 0,
             waiting_reads: 0,
@@ -86,6 +106,10 @@ impl Client {
     /// Requests that wait for their answers.
     pub fn outstanding(&self) -> usize {
         self.unanswered.len()
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.held
     }
 
     pub(super) fn unanswered_bytes(&self) -> usize {
@@ -126,12 +150,12 @@ impl Client {
         }
         incoming.advance(4);
         let frame = incoming.split_to(len).freeze();
-        let is_read = frame.get(4..8).is_some_and(|mut op| READS.contains(&op.get_i32()));
-        let cost = len + REQUEST_OVERHEAD;
-        self.unanswered.push_back(Unanswered { since: now, cost, is_read });
-        self.unanswered_bytes += cost;
-        self.waiting_reads += usize::from(is_read);
-        self.received += 1;
+        let op = frame.get(4..8).filter(|_| self.traffic.received > 0).map(|mut op| op.get_i32());
+        let request = Unanswered { since: now, cost: len + REQUEST_OVERHEAD, op };
+        self.unanswered_bytes += request.cost;
+        self.waiting_reads += usize::from(request.is_read());
+        self.unanswered.push_back(request);
+        self.traffic.received += 1;
         Ok(Next::Frame(frame))
     }
 
@@ -140,7 +164,14 @@ impl Client {
         self.push(frame);
         let Some(request) = self.unanswered.pop_front() else { return Duration::ZERO };
         self.unanswered_bytes -= request.cost;
-        self.waiting_reads -= usize::from(request.is_read);
+        self.waiting_reads -= usize::from(request.is_read());
+        (self.last_answer.op, self.last_answer.at) = (request.op, now);
+        if let (Some(_), Ok((header @ ReplyHeader { xid: 0.., .. }, _))) =
+            (request.op, ReplyHeader::decode(frame))
+        {
+            (self.last_answer.xid, self.last_answer.zxid) = (header.xid, header.zxid);
+        }
+        self.traffic.latency.record_time(now - request.since);
         now - request.since
     }
 
@@ -157,7 +188,7 @@ impl Client {
 
     fn push(&mut self, frame: &[u8]) {
         self.socket.outgoing.push(|out| out.put_buffer(Some(frame)));
-        self.sent += 1;
+        self.traffic.sent += 1;
     }
 
     pub(super) fn flush(&mut self) -> io::Result<()> {

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +16,7 @@ use super::ready::Ready;
 use super::seats::Seat;
 use super::socket::Socket;
 use crate::logging::complain;
+use crate::summary::Summary;
 
 /// With this much unanswered in all, the server is congested. It bounds the proposals that
 /// this server can have the leader hold.
@@ -44,11 +44,8 @@ pub struct Clients {
 pub struct Traffic {
     pub received: u64,
     pub sent: u64,
-    pub answered: u64,
     /// From a request's arrival to its answer.
-    pub total_latency: Duration,
-    pub min_latency: Option<Duration>,
-    pub max_latency: Duration,
+    pub latency: Summary,
 }
 
 /// A connection whose first four bytes are no four-letter word.
@@ -86,10 +83,19 @@ impl Clients {
         self.links.iter().map(|(link, client)| (*link, client))
     }
 
-    pub fn add(&mut self, link: LinkId, new: NewClient) {
+    pub fn get(&self, link: LinkId) -> Option<&Client> {
+        self.links.get(&link)
+    }
+
+    /// Requests that wait for their answers.
+    pub fn outstanding(&self) -> usize {
+        self.links.values().map(Client::outstanding).sum()
+    }
+
+    pub fn add(&mut self, link: LinkId, new: NewClient, wall_ms: i64) {
         let mut socket = Socket::new(link, new.stream, &self.ready);
         socket.incoming.extend_from_slice(&new.first_bytes);
-        self.links.insert(link, Client::new(socket, new.address, new.seat));
+        self.links.insert(link, Client::new(socket, new.address, new.seat, wall_ms));
     }
 
     fn is_congested(&self, backlogged: bool) -> bool {
@@ -158,7 +164,7 @@ impl Clients {
         self.traffic.sent += 1;
         if answers {
             self.unanswered_bytes -= client.unanswered_bytes();
-            self.traffic.count_answer(client.answer(now, frame));
+            self.traffic.latency.record_time(client.answer(now, frame));
             self.unanswered_bytes += client.unanswered_bytes();
         } else if let Err(error) = client.notify(frame) {
             self.lose(link, &error);
@@ -199,14 +205,5 @@ impl Clients {
         let client = self.links.remove(&link)?;
         self.unanswered_bytes -= client.unanswered_bytes();
         Some(client)
-    }
-}
-
-impl Traffic {
-    fn count_answer(&mut self, latency: Duration) {
-        self.answered += 1;
-        self.total_latency += latency;
-        self.min_latency = Some(self.min_latency.map_or(latency, |min| min.min(latency)));
-        self.max_latency = self.max_latency.max(latency);
     }
 }

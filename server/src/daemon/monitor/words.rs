@@ -1,0 +1,166 @@
+//! Four-letter words: a question in the first four bytes on the client port, answered in text.
+
+use std::sync::Arc;
+
+use tokio::task::spawn_blocking;
+use zabscope_core::service::WatchCounts;
+
+use super::figures::{self, Figure, Value};
+use super::{clients, host};
+use crate::config::ServerConfig;
+use crate::daemon::{Driver, Handle};
+use crate::net::Traffic;
+use crate::summary::Summary;
+
+/// All that Apache knows. Any other four bytes are the length of a frame.
+const WORDS: [&str; 18] = [
+    "conf", "cons", "crst", "dirs", "dump", "envi", "gtmk", "hash", "isro", "mntr", "ruok", "srst",
+    "srvr", "stat", "stmk", "wchc", "wchp", "wchs",
+];
+const NOT_SERVING: &str = "This ZooKeeper instance is not currently serving requests\n";
+
+pub fn recognise(bytes: &[u8]) -> Option<&'static str> {
+    WORDS.into_iter().find(|word| word.as_bytes() == bytes)
+}
+
+/// `None` if the server is stopping.
+pub async fn answer(word: &str, config: Arc<ServerConfig>, driver: &Handle) -> Option<String> {
+    match word {
+        _ if !config.whitelist.allows(word) => {
+            Some(format!("{word} is not executed because it is not in the whitelist.\n"))
+        }
+        "ruok" => Some("imok".to_owned()),
+        "isro" => driver.ask(|d| if d.node.is_serving() { "rw" } else { "null" }.to_owned()).await,
+        "envi" => spawn_blocking(host::environment).await.ok(),
+        "srvr" => if_serving(driver, |d| srvr(d, "")).await,
+        "stat" => {
+            if_serving(driver, |d| srvr(d, &format!("Clients:\n{}", clients::list(d, false)))).await
+        }
+        "cons" => if_serving(driver, |d| clients::list(d, true)).await,
+        "dump" => if_serving(driver, |d| clients::dump(d)).await,
+        "wchs" => if_serving(driver, |d| wchs(d)).await,
+        "srst" => if_serving(driver, srst).await,
+        // These two look at the disk, which the driver must not wait for.
+        "conf" => {
+            let text = spawn_blocking(move || conf(&config)).await.ok()?;
+            if_serving(driver, |_| text).await
+        }
+        "mntr" => {
+            let of_host = spawn_blocking(move || host::figures(&config)).await.ok()?;
+            if_serving(driver, |d| mntr(d, of_host)).await
+        }
+        _ => Some(format!("{word} is not implemented by zabscope.\n")),
+    }
+}
+
+async fn if_serving(
+    driver: &Handle,
+    answer: impl FnOnce(&mut Driver) -> String + Send + 'static,
+) -> Option<String> {
+    driver.ask(|d| if d.node.is_serving() { answer(d) } else { NOT_SERVING.to_owned() }).await
+}
+
+fn srvr(Driver { node, clients, counts, .. }: &Driver, client_list: &str) -> String {
+    let (Traffic { received, sent, latency }, mode) = (clients.traffic, figures::mode(node));
+    let mut text = format!(
+        "Zookeeper version: {version}\n{client_list}\
+         Latency min/avg/max: {min}/{mean:.4}/{max}\n\
+         Received: {received}\nSent: {sent}\nConnections: {connections}\n\
+         Outstanding: {outstanding}\nZxid: {zxid:#x}\nMode: {mode}\nNode count: {nodes}\n",
+        version = *host::VERSION,
+        min = latency.min.trunc(),
+        mean = latency.mean(),
+        max = latency.max.trunc(),
+        connections = clients.iter().len() + figures::THE_ONE_ASKING,
+        outstanding = clients.outstanding(),
+        zxid = node.history().applied(),
+        nodes = figures::znode_count(node),
+    );
+    if mode == "leader" {
+        let [last, min, max] = proposal_sizes(counts.proposal_size);
+        text += &format!("Proposal sizes last/min/max: {last}/{min}/{max}\n");
+    }
+    text
+}
+
+fn proposal_sizes(sizes: Summary) -> [f64; 3] {
+    if sizes.count == 0 { [-1.0; 3] } else { [sizes.last, sizes.min, sizes.max] }
+}
+
+fn srst(driver: &mut Driver) -> String {
+    driver.clients.traffic = Traffic::default();
+    driver.counts.proposal_size = Summary::default();
+    "Server stats reset.\n".to_owned()
+}
+
+fn wchs(driver: &Driver) -> String {
+    let WatchCounts { connections, paths, watches } = driver.node.service().data_watch_counts();
+    format!("{connections} connections watching {paths} paths\nTotal watches:{watches}\n")
+}
+
+fn mntr(driver: &Driver, of_host: Vec<Figure>) -> String {
+    let mode = figures::mode(&driver.node);
+    let mut text = format!("zk_version\t{}\nzk_server_state\t{mode}\n", *host::VERSION);
+    if !driver.node.config().is_standalone() {
+        let state = driver.node.state().to_string().to_lowercase();
+        text += &format!("zk_peer_state\t{state} - broadcast\n");
+    }
+    for Figure { name, value, .. } in figures::all(driver).into_iter().chain(of_host) {
+        text += &match value {
+            Value::Gauge(value) if name == figures::CONNECTIONS => {
+                format!("zk_{name}\t{}\n", value + figures::THE_ONE_ASKING as f64)
+            }
+            Value::Gauge(value) => format!("zk_{name}\t{value}\n"),
+            Value::Counter(value) => format!("zk_{name}\t{value}\n"),
+            Value::Summary(all) => {
+                let (mean, count) = (all.mean(), all.count);
+                let [min, max, sum] = [all.min, all.max, all.sum].map(f64::trunc);
+                format!(
+                    "zk_avg_{name}\t{mean:.4}\nzk_min_{name}\t{min}\nzk_max_{name}\t{max}\n\
+                     zk_cnt_{name}\t{count}\nzk_sum_{name}\t{sum}\n"
+                )
+            }
+        };
+    }
+    if mode == "leader" {
+        let sizes =
+            ["last", "min", "max"].into_iter().zip(proposal_sizes(driver.counts.proposal_size));
+        text.extend(sizes.map(|(which, size)| format!("zk_{which}_proposal_size\t{size}\n")));
+    }
+    text
+}
+
+fn conf(config: &ServerConfig) -> String {
+    let (node, service) = (&config.node, &config.node.service);
+    let [(data_dir, data_size), (log_dir, log_size)] =
+        [&config.data_dir, &config.log_dir].map(|dir| host::files_in(dir));
+    let mut text = format!(
+        "clientPort={port}\nsecureClientPort=-1\n\
+         dataDir={data_dir}\ndataDirSize={data_size}\n\
+         dataLogDir={log_dir}\ndataLogSize={log_size}\n\
+         tickTime={tick}\nmaxClientCnxns={per_address}\n\
+         minSessionTimeout={min}\nmaxSessionTimeout={max}\n\
+         clientPortListenBacklog=-1\nserverId={id}\n",
+        port = config.client.as_ref().map_or(0, |client| client.port),
+        data_dir = data_dir.display(),
+        log_dir = log_dir.display(),
+        tick = node.tick.as_millis(),
+        per_address = service.max_client_cnxns,
+        min = service.min_session_timeout.as_millis(),
+        max = service.max_session_timeout.as_millis(),
+        id = node.id,
+    );
+    if let Some(own) = config.servers.get(&node.id).filter(|_| !node.is_standalone()) {
+        text += &format!(
+            "initLimit={}\nsyncLimit={}\nelectionAlg=3\nelectionPort={}\nquorumPort={}\n\
+             peerType={}\nmembership: \n{}",
+            node.init_limit,
+            node.sync_limit,
+            own.election_port,
+            own.quorum_port,
+            u8::from(own.observer),
+            service.config_text,
+        );
+    }
+    text
+}
