@@ -10,6 +10,7 @@ mod harness;
 mod inspector;
 mod kazoo;
 mod peer_ports;
+mod replay;
 mod sync;
 
 /// The `zabscope` under test.

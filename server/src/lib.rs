@@ -9,6 +9,7 @@ pub mod demo;
 pub mod inspector;
 mod lifetime;
 mod logging;
+pub mod logs;
 pub mod net;
 pub mod storage;
 mod summary;

@@ -5,9 +5,11 @@
 
 pub mod diagnose;
 mod fault;
+pub mod import;
 mod merge;
 mod record;
 mod recorder;
+mod recording;
 mod source;
 mod stream;
 pub mod timeline;
@@ -16,8 +18,11 @@ mod wire;
 
 pub use fault::{Fault, Route};
 pub use merge::{Merger, merge};
-pub use record::{Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Observation, Record};
+pub use record::{
+    Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Observation, Quote, Record,
+};
 pub use recorder::Recorder;
+pub use recording::{Recording, RecordingError};
 pub use source::{Source, source};
 pub use stream::{DemoCommand, Event, FORMAT_VERSION, Hello};
 pub use wire::Wire;

@@ -32,6 +32,16 @@ pub struct Record {
     /// The server after this step. `None` means unchanged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<Box<Status>>,
+    /// The line of Apache's log that it was made from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<Box<Quote>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Quote {
+    pub file: Arc<str>,
+    pub line: u64,
+    pub text: Arc<str>,
 }
 
 /// How a record is known.
@@ -100,7 +110,9 @@ pub enum Cause {
 pub enum Observation {
     /// It was asked, and the record's status is its answer. `changed` ignores the zxid.
     Poll { changed: bool },
-    /// A line of its log.
+    /// A line of its log that states a step, but not what caused it.
+    Line,
+    /// A line of its log that bears on a diagnosis.
     Sign(Sign),
     /// Of the whole ensemble.
     Survey(Arc<Survey>),
@@ -196,6 +208,7 @@ impl Record {
             decisions: Vec::new(),
             sent: Vec::new(),
             status: None,
+            quote: None,
         }
     }
 
@@ -204,7 +217,9 @@ impl Record {
             Cause::Started | Cause::Fault(_) | Cause::Violation { .. } | Cause::Gap { .. } => {
                 Class::Protocol
             }
-            Cause::Observed(Observation::Poll { changed: true }) => Class::Protocol,
+            Cause::Observed(Observation::Poll { changed: true } | Observation::Line) => {
+                Class::Protocol
+            }
             Cause::Client { .. } => Class::Transaction,
             _ => Class::Routine,
         };

@@ -4,6 +4,7 @@ mod check;
 mod demo;
 mod export;
 mod fuzz;
+mod replay;
 mod server;
 mod sim;
 
@@ -27,6 +28,8 @@ enum Command {
     Server(server::Args),
     /// Explain a zoo.cfg without starting anything
     Check(check::Args),
+    /// Step through the elections in Apache's logs
+    Replay(replay::Args),
     /// Write the app as a static site, for any file host
     Export(export::Args),
     /// Play a scenario in the simulator, and print its transcript
@@ -43,6 +46,7 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => demo::run(args),
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
+        Command::Replay(args) => replay::run(args),
         Command::Export(args) => export::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Fuzz(args) => fuzz::run(args),

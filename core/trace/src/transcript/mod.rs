@@ -56,6 +56,7 @@ fn cause(cause: &Cause) -> String {
         Cause::Violation { invariant, detail } => format!("VIOLATION {invariant}: {detail}"),
         Cause::Gap { lost } => format!("{lost} records are missing"),
         Cause::Observed(Observation::Poll { .. }) => "answers a question".to_owned(),
+        Cause::Observed(Observation::Line) => "logs a step".to_owned(),
         Cause::Observed(Observation::Sign(sign)) => format!("logs {sign:?}"),
         Cause::Observed(Observation::Survey(_)) => "files and ports are surveyed".to_owned(),
     }

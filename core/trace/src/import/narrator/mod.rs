@@ -1,0 +1,316 @@
+//! One server's entries into records. What an entry states becomes the cause and the
+//! status; the decisions are what the protocol's rules make of it.
+
+mod election;
+mod leader;
+mod learner;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use zabscope_core::status::LogShape;
+use zabscope_core::{
+    Decision, Epoch, Members, Phase, Port, ServerId, State, Status, Tally, Time, Timer, Zxid,
+};
+
+use super::event::Event;
+use super::outcome::Term;
+use super::section::Entry;
+use crate::diagnose::Sign;
+use crate::{Cause, Envelope, Evidence, Fault, Observation, Record, Wire};
+use election::Election;
+
+/// How far ahead we look for the lines that complete an event.
+const LOOKAHEAD: usize = 64;
+/// The cause of a step, where the log states only its effect.
+const LINE: Cause = Cause::Observed(Observation::Line);
+
+/// The epoch of each server's nth term, where another log or a later line has shown it.
+pub type Epochs = BTreeMap<(ServerId, usize), Epoch>;
+
+/// What one server's log tells.
+pub struct Story {
+    pub records: Vec<Told>,
+    pub terms: Vec<Term>,
+}
+
+/// A record whose messages have not yet been paired with other servers'.
+pub struct Told {
+    /// On the log's own clock.
+    pub ms: i64,
+    pub record: Record,
+    /// What the server would send from here on, and to whom if not to anyone. Apache logs
+    /// few of its sends, so a message is drawn only once its receipt is seen.
+    pub offers: Vec<(Option<ServerId>, Wire)>,
+}
+
+struct Narrator<'a> {
+    id: ServerId,
+    members: &'a Members,
+    epochs: &'a Epochs,
+    /// Whether the log is ZooKeeper 3.4's, which does not say that a sync has ended.
+    is_3_4: bool,
+    /// The entry being told, and those after it.
+    entries: &'a [Entry],
+    told: VecDeque<Told>,
+    max_records: usize,
+    seq: u64,
+    boot: u64,
+    status: Status,
+    election: Option<Election>,
+    /// Notifications that wait, as in Apache's queue, for the next election.
+    queued: Vec<&'a Entry>,
+    /// The learners of this term, by the thread that serves each.
+    handlers: Vec<(Option<u16>, ServerId)>,
+    failed_dials: u32,
+    limits: Limits,
+    term: Option<Term>,
+    terms: Vec<Term>,
+}
+
+/// Known once the log has shown a start.
+#[derive(Default)]
+struct Limits {
+    tick_ms: Option<u64>,
+    init: Option<u32>,
+    sync: Option<u32>,
+}
+
+/// The complaints of a log that never names its server.
+pub fn unnamed(entries: &[Entry]) -> Vec<Record> {
+    let record = |(seq, entry): (u64, &Entry)| {
+        let Event::Sign(sign) = &entry.event else { return None };
+        let cause = Cause::Observed(Observation::Sign(sign.clone()));
+        Some(Record { seq, ..logged(None, cause, entry) })
+    };
+    (1..).zip(entries).filter_map(record).collect()
+}
+
+fn logged(server: Option<ServerId>, cause: Cause, entry: &Entry) -> Record {
+    let quote = Some(Box::new(entry.quote.clone()));
+    Record { evidence: Evidence::Log, quote, ..Record::bare(server, Time::default(), cause) }
+}
+
+/// Keeps the last `max_records` records, and every term.
+pub fn narrate(
+    id: ServerId,
+    entries: &[Entry],
+    members: &Members,
+    epochs: &Epochs,
+    max_records: usize,
+) -> Story {
+    let mut narrator = Narrator {
+        id,
+        members,
+        epochs,
+        is_3_4: false,
+        entries,
+        told: VecDeque::new(),
+        max_records,
+        seq: 0,
+        boot: 0,
+        status: Status::default(),
+        election: None,
+        queued: Vec::new(),
+        handlers: Vec::new(),
+        failed_dials: 0,
+        limits: Limits::default(),
+        term: None,
+        terms: Vec::new(),
+    };
+    for at in 0..entries.len() {
+        narrator.entries = &entries[at..];
+        narrator.read(&entries[at]);
+    }
+    narrator.end_term();
+    narrator.mark_forgotten();
+    Story { records: narrator.told.into(), terms: narrator.terms }
+}
+
+impl<'a> Narrator<'a> {
+    fn read(&mut self, entry: &'a Entry) {
+        if let Some(term) = self.term.as_mut().filter(|_| entry.event != Event::Started) {
+            term.ended_ms = entry.ms;
+        }
+        match entry.event {
+            Event::Started => {
+                self.reset();
+                self.boot += 1;
+                self.tell(Cause::Started, []);
+            }
+            Event::Exits => {
+                self.tell(Cause::Fault(Fault::Crash(self.id)), []).record.status = None;
+                self.reset();
+            }
+            Event::Sign(ref sign) => self.complain(sign),
+            Event::Becomes(State::Looking) => self.leave_role(),
+            Event::Becomes(state) => self.take_role(state),
+            Event::NewElection { zxid } => self.start_election(zxid),
+            Event::Notified { .. } => self.notified(entry),
+            Event::Resent { wait_ms } => {
+                let resent = Decision::Resent { redial_only: false, next_wait_ms: wait_ms };
+                self.tell(Cause::Timeout(Timer::Resend), [resent]);
+                self.offer_vote();
+            }
+            Event::DialFailed(peer) => {
+                self.tell(Cause::DialFailed { peer, port: Port::Election }, []);
+            }
+            Event::HungUp(peer) => {
+                let opened = Cause::Opened { peer: Some(peer), port: Port::Election };
+                self.tell(opened, [Decision::HungUp { peer }]);
+            }
+            Event::LinkBroken(peer) if self.members.contains(peer) => {
+                self.tell(closed(Some(peer), Port::Election), []);
+            }
+            Event::LeaderDialFailed => self.leader_dial_failed(),
+            Event::SyncBegun { mode, zxid } => self.begin_sync(mode, zxid),
+            Event::NewLeader => self.new_leader(),
+            Event::UpToDate => self.up_to_date(),
+            Event::Reached(epoch) => self.reached(epoch),
+            Event::LeaderLost { why, in_sync } => self.lose_leader(why, in_sync),
+            Event::LearnerJoined { learner, .. } => self.learner_joined(learner),
+            Event::Synchronizing(window) => self.synchronize(window),
+            Event::Established(epoch) => self.establish(epoch),
+            Event::LearnerLeft => self.learner_left(),
+            Event::StepsDown(why) => self.step_down(why),
+            Event::Gap(lost) => _ = self.tell(Cause::Gap { lost }, []),
+            // Read together with the `Synchronizing` before them.
+            Event::Sending { .. } | Event::LogTooLarge | Event::LinkBroken(_) => {}
+        }
+    }
+
+    fn complain(&mut self, sign: &Sign) {
+        match *sign {
+            Sign::TickMs(ms) => self.limits.tick_ms = Some(ms),
+            Sign::InitLimit(ticks) => self.limits.init = Some(ticks),
+            Sign::SyncLimit(ticks) => self.limits.sync = Some(ticks),
+            _ => {}
+        }
+        self.tell(Cause::Observed(Observation::Sign(sign.clone())), []).record.status = None;
+    }
+
+    /// Begins with a gap in place of the records that were not kept, and with the limits
+    /// that they held, which a diagnosis needs.
+    fn mark_forgotten(&mut self) {
+        let Some(Told { ms, record: first, .. }) =
+            self.told.front().filter(|told| told.record.seq > 1)
+        else {
+            return;
+        };
+        let Limits { tick_ms, init, sync } = self.limits;
+        let signs =
+            [tick_ms.map(Sign::TickMs), init.map(Sign::InitLimit), sync.map(Sign::SyncLimit)];
+        let signs =
+            signs.into_iter().flatten().map(|sign| Cause::Observed(Observation::Sign(sign)));
+        let (ms, boot, lost) = (*ms, first.boot, first.seq - 1);
+        for (seq, cause) in (1..=lost).rev().zip(signs.chain([Cause::Gap { lost }])) {
+            let bare = Record::bare(Some(self.id), Time::default(), cause);
+            let record = Record { boot, seq, evidence: Evidence::Log, ..bare };
+            self.told.push_front(Told { ms, record, offers: Vec::new() });
+        }
+    }
+
+    /// Adds a record of the present entry, with the present status.
+    fn tell(&mut self, cause: Cause, decisions: impl IntoIterator<Item = Decision>) -> &mut Told {
+        let entry = &self.entries[0];
+        self.seq += 1;
+        let record = Record {
+            boot: self.boot,
+            seq: self.seq,
+            decisions: decisions.into_iter().collect(),
+            status: Some(Box::new(self.status.clone())),
+            ..logged(Some(self.id), cause, entry)
+        };
+        if self.told.len() == self.max_records {
+            self.told.pop_front();
+        }
+        self.told.push_back(Told { ms: entry.ms, record, offers: Vec::new() });
+        self.told.back_mut().expect("just pushed")
+    }
+
+    fn offer(&mut self, to: Option<ServerId>, message: Wire) {
+        if let Some(told) = self.told.back_mut() {
+            told.offers.push((to, message));
+        }
+    }
+
+    /// Just a line where the log does not say who sent it.
+    fn received(&self, from: Option<ServerId>, message: Wire) -> Cause {
+        from.map_or(LINE, |from| {
+            Cause::Received(Envelope { from, to: self.id, connection: 0, ordinal: 0, message })
+        })
+    }
+
+    /// The next entries of this role, or of this election.
+    fn ahead(&self) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        let ends = |event: &Event| {
+            matches!(event, Event::Started | Event::Becomes(_) | Event::NewElection { .. })
+        };
+        self.entries[1..].iter().take(LOOKAHEAD).take_while(move |entry| !ends(&entry.event))
+    }
+
+    fn tally(&self, have: usize) -> Tally {
+        Tally { have: have as u32, need: self.members.majority() }
+    }
+
+    fn known_epoch(&self) -> Option<Epoch> {
+        self.epochs.get(&(self.id, self.terms.len())).copied()
+    }
+
+    /// From here on its vote names the new epoch.
+    fn take_epoch(&mut self, epoch: Epoch) {
+        (self.status.accepted_epoch, self.status.current_epoch) = (Some(epoch), Some(epoch));
+        self.status.vote.iter_mut().for_each(|vote| vote.peer_epoch = epoch);
+    }
+
+    /// Writes are not logged, so from here on its last zxid is unknown.
+    fn serves(&mut self) {
+        (self.status.last_zxid, self.status.log) = (None, None);
+    }
+
+    fn limit_ms(&self, ticks: Option<u32>) -> Option<u64> {
+        self.limits.tick_ms?.checked_mul(ticks?.into())
+    }
+
+    /// A log gives the end of a history and never its parts.
+    fn history_ends_at(&mut self, last: Zxid, window: Option<(Zxid, Zxid)>) {
+        self.status.last_zxid = Some(last);
+        let log =
+            LogShape { base: last, spans: Vec::new(), applied: last, window, commit_log_count: 0 };
+        self.status.log = Some(log);
+    }
+
+    /// A log that begins in the middle of a role shows it only by the way.
+    fn assume_role(&mut self, state: State) {
+        if self.status.state.is_none() {
+            self.status.state = Some(state);
+            self.term = Some(Term::new(self.id, state, None, self.entries[0].ms));
+        }
+    }
+
+    fn leave_role(&mut self) {
+        self.end_term();
+        let Status { round, accepted_epoch, current_epoch, .. } = self.status;
+        let (state, phase) = (Some(State::Looking), Some(Phase::Election));
+        self.status =
+            Status { state, phase, round, accepted_epoch, current_epoch, ..Status::default() };
+        self.election = None;
+    }
+
+    fn reset(&mut self) {
+        self.end_term();
+        self.status = Status::default();
+        self.election = None;
+        self.queued.clear();
+    }
+
+    fn end_term(&mut self) {
+        self.terms.extend(self.term.take());
+        self.handlers.clear();
+        self.failed_dials = 0;
+    }
+}
+
+fn closed(peer: Option<ServerId>, port: Port) -> Cause {
+    // No message is on this connection, so that none is drawn as lost with it.
+    Cause::Closed { peer, port, connection: u64::MAX }
+}
