@@ -1,9 +1,12 @@
 //! Our leader, with followers that behave as Apache's do.
 
+use bytes::Bytes;
+use zabscope_core::codec::client::Op;
+use zabscope_core::codec::op;
 use zabscope_core::decision::{Dropped, Question};
 use zabscope_core::*;
 
-use crate::rig::{Rig, disk, history, members, zxid};
+use crate::rig::{Rig, disk, history, members, txn, zxid};
 
 fn leading(zxids: &[&str]) -> (Rig, LinkId) {
     Rig::leading(Config::sample(ServerId(3), members(&[1, 2, 3], &[])), disk(history(zxids), 2))
@@ -124,4 +127,32 @@ fn a_snapshot_that_keeps_moving_outlasts_init_limit() {
     assert_eq!(rig.node.state(), State::Leading);
     rig.wait(20_000);
     assert_eq!(rig.node.state(), State::Looking);
+}
+
+fn large(zxid: Zxid) -> Txn {
+    Txn { zxid, bytes: Bytes::from_static(&[0; 1 << 20]) }
+}
+
+#[test]
+fn the_window_is_bounded_in_bytes_too() {
+    let mut history = History::starting_at(Zxid::ZERO, 500);
+    (1..=100).for_each(|counter| history.replay(large(Zxid(counter))));
+    assert_eq!(history.shape().window, Some((Zxid(37), Zxid(100))));
+}
+
+#[test]
+fn a_learner_is_dropped_if_too_much_is_proposed_while_its_diff_is_read() {
+    let mut history = History::starting_at(zxid("1:5"), 500);
+    history.replay(txn(zxid("1:6")));
+    let config = Config::sample(ServerId(3), members(&[1, 2, 3], &[]));
+    let (mut rig, follower) = Rig::leading(config, disk(history, 1));
+    let link = rig.join(2, Epoch(1), zxid("1:2"));
+    rig.request(follower, op::CREATE_SESSION, Bytes::from_static(&[0, 0, 100, 0]));
+    let set =
+        Op::SetData { path: "/", data: Some(&[0; 1_000_000]), version: -1 }.encode(0).slice(8..);
+    (0..68).for_each(|_| rig.request(follower, op::SET_DATA, set.clone()));
+    rig.input(Input::LogRead(link, Err(LogUnusable::StartsLater)));
+    assert!(
+        rig.decided(&Decision::LearnerDropped { learner: ServerId(2), why: Dropped::FellBehind })
+    );
 }

@@ -200,12 +200,16 @@ impl Rig {
         (rig, link)
     }
 
-    /// The follower on `link` forwards a write.
-    pub fn write(&mut self, link: LinkId) -> Zxid {
-        let body = bytes::Bytes::new();
+    /// The follower on `link` forwards a request.
+    pub fn request(&mut self, link: LinkId, op: i32, body: bytes::Bytes) {
         let request =
-            service::Request { session: SessionId(1), cxid: 0, op: 5, body, auth: [].into() };
+            service::Request { session: SessionId(1), cxid: 0, op, body, auth: [].into() };
         self.packet(link, Packet::Request(request));
+    }
+
+    /// Any write takes a zxid, even one that fails as this does.
+    pub fn write(&mut self, link: LinkId) -> Zxid {
+        self.request(link, codec::op::SET_DATA, bytes::Bytes::new());
         self.node.history().last()
     }
 }
