@@ -1,10 +1,32 @@
-//! The browser app.
+//! The browser app. Each page feeds one [`Screen`](screen::Screen) from a source of
+//! records: the simulator or a socket. No rule of the protocol is decided here.
+
+#[macro_use]
+mod i18n;
+
+mod app;
+mod browser;
+mod explain;
+mod lesson;
+mod live;
+mod route;
+mod sandbox;
+mod screen;
+mod settings;
+mod simulation;
+mod topbar;
+mod widgets;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]
 fn start() {
-    if let Some(loading) = gloo::utils::document().get_element_by_id("loading") {
-        loading.remove();
-    }
+    yew::Renderer::<app::App>::new().render();
+}
+
+/// What `zabscope sim` prints for this scenario, so that the two builds can be compared.
+#[wasm_bindgen]
+pub fn transcript(scenario: &str) -> Result<String, String> {
+    let run = zabscope_sim::Scenario::from_toml(scenario).and_then(zabscope_sim::Run::play);
+    run.map(|run| run.transcript()).map_err(|error| error.to_string())
 }

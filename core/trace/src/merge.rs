@@ -80,6 +80,10 @@ impl Merger {
         self.streams.values().any(|stream| !stream.queue.is_empty())
     }
 
+    pub fn holds(&self, server: ServerId) -> bool {
+        self.streams.get(&Some(server)).is_some_and(|stream| !stream.queue.is_empty())
+    }
+
     /// The records whose place is settled by `now_ms`.
     pub fn take(&mut self, now_ms: u64) -> Vec<Record> {
         let mut records = Vec::new();

@@ -67,8 +67,10 @@ impl Flights {
                     && ends.contains(&me)
                     && (peer.is_none() || ends.contains(&peer))
             }),
-            Cause::Fault(Fault::Crash(id) | Fault::PowerLoss(id) | Fault::Wipe(id)) => {
-                lose(self, &|e| e.to == id);
+            // What a real process had sent may still arrive, until its peers see it close.
+            Cause::Fault(Fault::Crash(id)) => lose(self, &|e| e.to == id),
+            Cause::Fault(Fault::PowerLoss(id) | Fault::Wipe(id)) => {
+                lose(self, &|e| e.to == id || e.from == id);
             }
             _ => {}
         }

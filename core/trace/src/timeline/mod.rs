@@ -131,6 +131,14 @@ impl Timeline {
         }
     }
 
+    /// Forgets every step, keeps their effect, and numbers the next one 1.
+    pub fn begin_here(&mut self) {
+        self.start = self.end();
+        self.steps.clear();
+        self.checkpoints.clear();
+        self.notable.clear();
+    }
+
     /// Forgets everything after `position`, so that another future can follow.
     pub fn truncate(&mut self, position: Position) {
         self.latest = self.scene(position);

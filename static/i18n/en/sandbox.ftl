@@ -1,0 +1,90 @@
+### The sandbox.
+
+sandbox-open-here = Open in sandbox
+sandbox-examples = Examples
+sandbox-open = Open file
+sandbox-save = Save
+sandbox-undo = Undo
+sandbox-to-end = Skip to the end
+sandbox-wait = Wait { $wait }
+sandbox-loading = Playing the script: { $steps } steps so far…
+sandbox-rules = Sync rules
+sandbox-rules-today = Sync rules: today’s
+sandbox-rules-textbook = Sync rules: textbook (3.4)
+sandbox-textbook = **These are 3.4’s rules.** Later versions send SNAP rather than TRUNC across epochs.
+sandbox-replay-today = Replay with today’s rules
+sandbox-rule-broken = **Broken on purpose:** { $rule }
+branch-title = Branch
+branch-main = main · { $outcome }
+branch-forked = #{ $number } from step { $step } · { $outcome }
+
+clients-title = Clients
+clients-write = Write a new node through
+clients-read = List the nodes on
+clients-command = Or any command of a script
+    .text = Such as `client alice connect 2`, `client alice set /a 7`, `client alice get /a watch` or `write 1 20`.
+clients-run = Run
+clients-waiting = { $request }: no answer yet
+clients-connected = connected
+clients-disconnected = disconnected
+clients-expired = session expired
+messages-title = Next message
+    .text = Choose which arrives next. Links are FIFO, so only the first on each can.
+messages-none = No message is on its way at this step.
+invariants-title = Invariants
+    .text = The simulator checks these as it runs. Up to this step:
+invariants-hold = Invariants hold
+invariants-broken = { $broken } broken
+
+## The set-up editor
+
+setup-title = Set up
+setup-voters = Voters
+setup-observers = Observers
+setup-disks = What each disk holds
+    .text = Write a log as `1:1-1:8, 2:1`. The epochs default to that of its last zxid.
+setup-empty = empty
+setup-auto = auto
+setup-epoch-of = { $id }’s epoch
+setup-settings = Timeouts and sizes
+setup-from-log = DIFF may come from the disk log
+setup-early = Skip the 200 ms wait when no better vote can come
+setup-switches = Break a rule
+setup-opening = To begin with
+setup-start-all = Start all at once
+setup-start-none = I will start them
+setup-same-script = Keep the script
+setup-apply = Apply
+setting-ticktime = tickTime (ms)
+setting-initlimit = initLimit (ticks)
+setting-synclimit = syncLimit (ticks)
+setting-commitlogcount = commitLogCount
+setting-latency = Latency (µs)
+setting-fsync = One fsync (µs)
+switch-ack-before-fsync = ACK before the fsync
+switch-epoch-before-history = Save the epoch before its history
+switch-rank-by-zxid-alone = Rank votes without their epoch
+switch-no-trunc = Never TRUNC
+switch-quorum-of-half = Half of the voters is a quorum
+switch-trunc-across-epochs = TRUNC across epochs, as in 3.4
+
+## Refusals
+
+problem-broken-link = **This link is damaged**, perhaps cut short when it was copied. The run on screen stays.
+problem-newer = **This is in format version { $version }**, from a newer zabscope. The run on screen stays.
+problem-link-too-long = **This link is too long:** the limit is { $limit } KiB. Ask for the scenario as a file.
+problem-too-large = **This scenario is too large:** the limit is { $limit } KiB. The run on screen stays.
+problem-unreadable = **The file cannot be read.**
+problem-syntax = This is not a valid scenario. The run on screen stays.
+problem-not-a-command = That is not a command.
+problem-not-a-number = { $field } must be a whole number.
+problem-not-a-log = { $id }’s log must be zxids and ranges of them, as in `1:1-1:8, 2:1`.
+problem-out-of-range = **Out of range:** { $what } must be from { $min } to { $max }, not { $value }.
+problem-no-such-server = The script or a disk names { $id }, which is not a member.
+problem-exhausted = The run stopped at the limit of { $limit } steps.
+impossible-twice = { $id } is described twice.
+impossible-gap = **Impossible:** in { $id }’s log, `{ $zxid }` cannot follow `{ $after }`. Epochs rise from 1, and each counts from 1 without a gap.
+impossible-epoch-order = **Impossible:** { $id } needs the epoch of its last zxid ({ $logged }) ≤ current ({ $current }) ≤ accepted ({ $accepted }) < 1000000.
+impossible-never-promised = **Impossible:** { $id } has current epoch { $epoch }, but no majority has accepted that epoch.
+impossible-never-established = **Impossible:** { $id } has a transaction of epoch { $epoch }, but no majority has reached that epoch.
+impossible-diverged = **Impossible:** { $id } has reached epoch { $epoch }, yet its log differs from the history that { $other } began that epoch with.

@@ -1,0 +1,362 @@
+### What the Why panel says: a headline, and a .text of a few sentences.
+### $me is the server that acts.
+
+## What set the step off
+
+cause-started = { $me } starts
+cause-vote = { $me } receives a vote from { $from }
+cause-report = { $me } hears from { $from } who leads
+cause-handshake = { $me } is called by { $from }
+cause-packet = { $me } receives { $packet } from { $from }
+cause-opened = a connection opens at { $me }
+cause-dial-failed = { $me } cannot reach { $peer }
+cause-closed = a connection closes at { $me }
+cause-disk = { $me }’s disk finishes
+cause-request = { $me } receives a client’s request
+cause-client = client { $client }
+cause-fault = a fault
+cause-repair = a repair
+cause-violation = the simulator’s check
+cause-gap = missing records
+
+timer-finalize = { $me }’s wait ends in silence
+    .text = No better vote came while { $me } waited.
+timer-resend = { $me } has heard nothing
+    .text = A LOOKING server repeats its vote after silence.
+timer-pause = { $me }’s pause ends
+    .text = It may now begin an election.
+timer-connect = { $me }’s call times out
+    .text = An election link never connected, or never named its sender. The next vote dials again.
+timer-redial = { $me } dials its leader again
+    .text = The leader may not have finished its own election yet, so a learner tries five times.
+timer-hold = { $me } stops holding a learner
+    .text = A learner dialled before { $me } knew whether it leads, and has waited long enough.
+timer-init-limit = { $me }’s initLimit passes
+    .text = A new leader waits this long for a majority at each step of discovery and sync.
+timer-ping = { $me }’s half tick passes
+    .text = A leader pings its learners every half tick, and checks each tick that a majority still answers.
+timer-leader-silence = { $me }’s leader is silent
+    .text = A learner waits only so long for a packet from its leader.
+timer-sessions = { $me } checks its sessions
+    .text = Sessions are looked over once a tick. Only the leader expires them.
+
+## Election links
+
+why-hung-up = { $me } calls { $peer }, and hangs up
+    .text = Two servers keep one election link, the one dialled by the **larger id**. So { $me } only names itself, and { $peer } must call back.
+why-called-back = { $me } calls { $peer } back
+    .text = The larger id keeps the link, so { $me } drops the call from { $peer } and dials it instead.
+why-no-call-back = { $peer } never calls { $me } back
+    .text = { $me } has reached { $peer } { $calls } times, but only the larger id’s link carries votes. { $peer } probably cannot reach { $me }’s election port.
+why-duplicate-id = Another server claims to be { $id }
+    .text = Two servers have the same `myid`. { $me } refuses the link.
+
+## Election
+
+why-election-delayed = { $me } waits before it looks for a leader
+    .text = { $failed_attempts ->
+        [0] An observer pauses for a moment ({ $wait } here), so that the voters go first.
+       *[other] Its attempts keep ending before it can serve ({ $failed_attempts } so far), so it waits { $wait } rather than spin.
+    }
+why-election-started = { $me } votes for itself
+    .text = { $me } begins round { $round } with an empty ballot box. It proposes itself, with its epoch { $epoch } and last zxid `{ $zxid }`, and tells every voter.
+why-observer-looks = { $me } asks who leads
+    .text = An observer has no vote. It still goes LOOKING and uses the election port, to learn the result from the voters.
+why-rank-same = Both votes are the same.
+why-rank-blank = An observer’s own vote is blank, so any real vote beats it.
+why-rank-epoch = { $leader } has synced with a later leader than { $other }, so it wins whatever their zxids and ids.
+why-rank-zxid = Their epochs tie, and { $leader } has the later history, so ids do not matter.
+why-rank-id = Both candidates have the same history, so the higher id wins.
+why-rank-id-empty = Neither candidate has any history, so the higher id wins.
+why-vote-switches = { $me } switches its vote to { $leader }
+    .text = { $reason } { $own ->
+        [yes] { $me } gives up its vote for itself, and tells everyone.
+       *[no] { $me } compares against **the vote it holds** (for { $other }), not its own id. It now tells everyone.
+    }
+why-vote-kept = { $me } keeps its vote for { $leader }
+    .text = { $reason } { $me } puts { $from }’s vote in its box, and sends no reply.
+why-vote-agrees = { $from } agrees with { $me } on { $leader }
+    .text = It is the vote that { $me } holds, so it counts towards { $leader }.
+why-vote-observed = { $me } notes a vote for { $leader }
+    .text = { $reason } Nobody counts what { $me } thinks.
+why-vote-repeated = { $me } has this vote already
+    .text = { $from } repeated itself. The box keeps one vote for each sender, so nothing changes.
+why-vote-newer-round = { $me } joins round { $round } and votes for { $leader }
+    .text = { $me } takes the newer round and empties its box. **Only the round is adopted**: the vote must still beat { $me }’s vote for itself. { $reason }
+why-stale-round = { $me } does not count a stale vote
+    .text = { $from } is still in round { $theirs }. { $me } answers with its own vote, so that { $from } learns of round { $mine }.
+why-ignored-non-voter = { $me } ignores a vote for { $named }
+    .text = { $named } is no voter in { $me }’s configuration. { $from }’s list of members probably differs.
+why-ignored-no-history = { $me } ignores { $from }’s vote
+    .text = Its zxid is −1, which means that the candidate has no usable history.
+why-ignored-observing = { $me } ignores { $from }
+    .text = An OBSERVING server has no say in who leads.
+why-ignored-both-settled = { $me } ignores a late message
+    .text = { $me } and { $from } have both decided, so there is nothing to count or answer.
+why-ignored-we-observe = { $me } does not answer { $from }
+    .text = An observer does not answer voters, who would only answer back.
+why-quorum-reached = { $me } sees a quorum for { $leader }
+    .text = **That makes { $have } votes for { $leader }, a quorum.** { $me } does not decide yet: it waits { $wait } in case a better vote is on its way.
+why-wait-restarted = { $me } goes on waiting
+    .text = { $same ->
+        [yes] { $from } agrees, which changes nothing now.
+       *[no] { $from }’s vote is no better, and is dropped.
+    } The wait needs silence, so it starts again.
+why-wait-broken = A better vote ends { $me }’s wait
+    .text = **This is what the wait is for:** { $from }’s vote beats the one that had a quorum.
+why-wait-skipped = { $me } need not wait
+    .text = Every voter agrees on { $leader }, so no better vote can come. Apache would wait 200 ms all the same.
+why-wait-skipped-lost = { $me } need not wait
+    .text = All agree on { $leader } but { $lost }, the leader just lost, whose link has closed. No better vote can come. Apache would wait 200 ms all the same.
+why-report-short = { $me } hears that { $leader } leads
+    .text = { $from } has decided already, so its vote is not ranked. Hearsay is not enough: { $me } has { $have } of the { $need } reports that it needs.
+why-report-unconfirmed = { $me } waits to hear from { $leader } itself
+    .text = A quorum backs { $leader }, but it might have died since. { $me } needs the leader’s own word.
+why-report-convinces = { $me } joins { $leader }
+    .text = A quorum backs { $leader }, which confirms it. **A working leader is joined, not challenged**, even by a better candidate.
+why-elected-leader = { $me } becomes LEADING
+    .text = { $me } has won round { $round }. Nobody announces it: each server decides alone. It cannot serve until a majority has joined it and synced.
+why-elected-follower = { $me } becomes FOLLOWING
+    .text = { $me } settles on { $leader }, and dials its quorum port. It cannot serve until it has synced.
+why-elected-observer = { $me } becomes OBSERVING
+    .text = { $me } has learnt that { $leader } leads, and dials its quorum port to sync.
+why-settled-reply = { $me } tells { $to } that { $leader } leads
+    .text = { $me } is { $state }, so it compares no votes. It answers a LOOKING voter with what it decided.
+why-non-voter-reply = { $me } answers a non-voter
+    .text = A sender without a vote is never counted, but is told how things stand.
+why-resent = { $me } tries again
+    .text = { $redial_only ->
+        [yes] No peer has taken its vote, so { $me } dials them again.
+       *[no] Nothing came, so { $me } repeats its vote.
+    } The next wait is { $wait }. An election has no deadline.
+
+## Discovery
+
+why-dial-failed = { $me } cannot reach { $leader }’s quorum port
+    .text = That was try { $attempt } of { $of }. { $leader } may not know yet that it leads.
+why-learner-held = { $me } lets { $learner } wait
+    .text = { $learner } dialled before { $me } finished its own election. The connection is kept until { $me } knows whether it leads.
+why-sends-info = { $me } introduces itself to { $leader }
+    .text = { $packet } carries the newest epoch that { $me } has accepted, { $accepted }, so that the leader can choose a higher one.
+why-learner-joined = { $me } hears from { $learner }
+    .text = { $learner } has accepted epoch { $accepted }. Counting itself, { $me } has heard { $have } of the { $need } voters that it needs to choose an epoch.
+why-learner-joined-late = { $me } lets { $learner } join
+    .text = The epoch is chosen already, so { $learner } is offered the same one in LEADERINFO.
+why-epoch-chosen = { $me } chooses epoch { $epoch }
+    .text = The highest accepted epoch in this majority is { $highest }, so **no leader can have served in epoch { $epoch }**. { $me } saves it before telling anyone.
+why-sends-leader-info = { $me } offers epoch { $epoch }
+    .text = The accepted epoch is on { $me }’s disk now, so { $me } can never choose it twice. LEADERINFO asks each learner to promise it.
+why-promise-made = { $me } accepts epoch { $offered }
+    .text = It is newer than { $accepted }, so { $me } promises to follow no older leader. Its **current** epoch stays until it has the leader’s history.
+why-promise-repeated = { $me } had accepted epoch { $offered } already
+    .text = It answers with epoch −1, so that one promise is never counted twice.
+why-promise-refused = { $me } refuses epoch { $offered }
+    .text = It has promised epoch { $accepted }, and never goes back on that.
+why-sends-ack-epoch = { $me } sends its promise
+    .text = The promise is on disk. ACKEPOCH tells the leader how far { $me }’s history goes: to `{ $last_zxid }`.
+why-epoch-ack-counted = { $me } counts { $learner }’s promise
+    .text = { $learner } is not ahead of { $me }. That makes { $have } of the { $need } promises needed.
+why-epoch-ack-uncounted = { $me } does not count { $learner }’s answer
+    .text = Only a voter’s fresh promise counts. { $me } has { $have } of the { $need } needed.
+why-epoch-ack-ahead = { $learner } is ahead of its leader
+    .text = Its history beats { $me }’s (epoch { $my_epoch }, `{ $my_zxid }`). A leader never fetches history, so { $me } disconnects it, uncounted.
+why-epoch-agreed = A quorum has promised epoch { $epoch }
+    .text = No older leader can gather a majority any more. { $me } saves { $epoch } as its current epoch, and then syncs each learner.
+why-passwords-differ = { $peer } makes session passwords differently
+    .text = { $peer } is an Apache server. Sessions cannot move between it and { $me } without `zabscope.sessionPasswords=apache`.
+
+## Sync
+
+why-sync-diff-empty = { $me } sends { $learner } an empty DIFF
+    .text = { $learner } lacks nothing, so its DIFF carries no transactions.
+why-sync-diff = { $me } sends { $learner } a DIFF
+    .text = { $learner }’s history is the beginning of { $me }’s, so it only needs the { $count ->
+        [one] one transaction
+       *[other] { $count } transactions
+    } after `{ $had }`.
+why-sync-trunc = { $me } tells { $learner } to truncate
+    .text = { $learner } holds `{ $had }`, which { $me } never had. It must cut its log back to `{ $zxid }`.
+why-sync-trunc-diff = { $me } sends { $learner } TRUNC, then proposals
+    .text = { $learner } holds `{ $had }`, which { $me } never had. It must cut back to `{ $zxid }`, and then add { $count }.
+why-sync-snap = { $me } sends { $learner } a SNAP
+    .text = { $me } cannot list what follows `{ $had }`, so it sends the whole tree as of `{ $zxid }`.
+why-sync-snap-empty = { $me } sends { $learner } a SNAP
+    .text = { $learner } has nothing, and { $me } is at `{ $zxid }`. No log reaches back to `0:0`, so it gets the whole tree, even an empty one.
+why-sync-snap-other-epoch = { $me } sends { $learner } a SNAP
+    .text = { $me } never had `{ $had }`, and its next entry is from another epoch. ZooKeeper 3.4 sent TRUNC here; later versions send the whole tree.
+why-sync-snap-unsure = { $me } sends { $learner } a SNAP
+    .text = { $learner } must lose `{ $had }`, but an Apache server cuts in the wrong place if its log lacks the target. A snapshot is always safe.
+why-diff-empty-begun = { $me } has nothing to catch up
+    .text = Its history already ends at `{ $zxid }`, like the leader’s. NEWLEADER comes next.
+why-diff-begun = { $me } begins to catch up
+    .text = Its log ends at `{ $had }`. What it lacks, up to `{ $zxid }`, follows as PROPOSAL and COMMIT pairs.
+why-trunc-begun = { $me } must cut its log back to { $zxid }
+    .text = **No acknowledged write is lost.** Had `{ $had }` been committed, the election would have picked a leader that holds it.
+why-snap-begun = { $me } replaces its state with a snapshot
+    .text = The leader’s whole tree as of `{ $zxid }` takes the place of all that { $me } had.
+why-truncated = { $me } drops { $dropped }
+    .text = Its log now ends at `{ $to }`, and its tree is rebuilt from that. The leader’s history is the only one that counts from here on.
+why-truncated-nothing = { $me } has nothing to drop
+    .text = Its log holds no transaction after `{ $to }`.
+why-trunc-impossible = { $me } cannot truncate
+    .text = Its files cannot give the state at `{ $to }`, so it dials again and asks for a snapshot.
+why-diff-has-gap = { $me } finds a hole in the DIFF
+    .text = `{ $got }` cannot follow `{ $last }`, so { $me } dials again and asks for a snapshot.
+why-new-leader-received = { $me } saves the history, then the epoch
+    .text = NEWLEADER ends the sync. **The order matters**: with epoch { $epoch } saved but not its history, { $me } could win an election and lose committed writes.
+why-new-leader-acked = { $me } acknowledges NEWLEADER
+    .text = Its history up to `{ $last_zxid }` and its current epoch { $epoch } are both on disk, so it can vouch for them.
+why-learner-synced = { $learner } is in sync
+    .text = Counting { $me }, { $have } voters hold the leader’s history; { $need } are needed.
+why-established = { $me } starts serving
+    .text = **A majority holds its whole history, which commits all of it.** { $me } sends UPTODATE. The first transaction of epoch { $epoch } will be `{ $first }`.
+why-sends-up-to-date = { $me } tells { $learner } to serve
+    .text = The leader is established, so a learner that has synced gets UPTODATE.
+why-up-to-date = { $me } starts serving
+    .text = UPTODATE says that { $leader } has its majority in epoch { $epoch }. { $me } now takes clients: it answers reads itself and forwards writes.
+
+## Broadcast
+
+why-forwarded = { $me } forwards the request to { $leader }
+    .text = Only the leader orders writes, so `{ $op }` goes there. The client stays connected to { $me }.
+why-proposed = { $me } proposes { $zxid }
+    .text = It gives this `{ $op }` the next zxid, sends PROPOSAL to its followers, and logs it itself. Nothing is committed yet.
+why-logged = { $me } logs { $zxid }
+    .text = The transaction is queued for the disk. **No ACK may vouch for it until the fsync is done.**
+why-acked = { $me } acknowledges { $zxid }
+    .text = The ACK promises that it is on disk, and would survive a crash.
+why-ack-counted = { $own ->
+        [yes] { $me } counts its own ACK of { $zxid }
+       *[no] { $me } counts { $from }’s ACK of { $zxid }
+    }
+    .text = { $own ->
+        [yes] The leader’s own fsync counts like any other.
+       *[no] { $from } has it on disk.
+    } That makes { $have } of the { $need } needed.
+why-committed = { $me } commits { $zxid }
+    .text = **A majority has it, so every future leader will have it.** { $me } applies it, and sends COMMIT to followers and INFORM to observers.
+why-applied = { $me } applies { $zxid }
+    .text = The leader has committed it, so it enters { $me }’s tree, where reads will see it.
+why-snapshot-taken = { $me } takes a snapshot
+    .text = It saves its tree as of `{ $zxid }` and begins a new log file, so that a restart has less to replay.
+why-session-expired = { $me } expires a session
+    .text = No server has heard from session `{ $session }` for { $timeout }. The leader closes it by a transaction, like any write.
+
+## The end of a role
+
+why-dropped-not-leading = { $me } turns { $learner } away
+    .text = { $learner } takes { $me } for its leader, but { $me } does not lead.
+why-dropped-not-a-member = { $me } turns { $learner } away
+    .text = { $learner } is not in { $me }’s list of members.
+why-dropped-link-closed = { $me } loses { $learner }
+    .text = Their connection closed. { $me } goes on leading as long as a majority is left.
+why-dropped-replaced = { $learner } connects to { $me } anew
+    .text = The new connection replaces the old one, and discovery starts again.
+why-dropped-silent = { $me } drops { $learner }
+    .text = Nothing came from { $learner } for { $limit }, so { $me } closes the connection.
+why-dropped-unacked = { $me } drops { $learner }
+    .text = { $learner } has not acknowledged `{ $zxid }` within `syncLimit` ({ $limit }).
+why-dropped-fell-behind = { $me } drops { $learner }
+    .text = Too much was proposed while its DIFF was being read from disk. It must sync again.
+why-dropped-unexpected = { $me } drops { $learner }
+    .text = { $learner } sent a packet that does not belong at this point of the protocol.
+why-abdicated-init-limit = { $me } gives up leading
+    .text = `initLimit` ({ $limit }) passed with { $awaited } from { $have } of the { $need } voters needed.
+why-abdicated-lost-quorum = { $me } steps down
+    .text = Counting itself, it has only { $have } of the { $need } voters needed. **Without a majority it can commit nothing**, so it stops serving.
+why-abdicated-rollover = { $me } steps down for a new epoch
+    .text = The counter of `{ $last_zxid }` is about to overflow into the epoch. A new election starts it afresh.
+why-abandoned-unreachable = { $me } gives up on { $leader }
+    .text = No try to reach { $leader }’s quorum port succeeded.
+why-abandoned-link-closed = { $me } loses its leader { $leader }
+    .text = The connection closed. **A closed socket is noticed at once**, with no timeout, so { $me } stops serving and goes LOOKING.
+why-abandoned-silent = { $me } gives up on silent { $leader }
+    .text = Nothing came for `{ $setting }` ({ $limit }). A frozen or cut-off leader closes no socket, so only this timeout reveals it.
+why-abandoned-epoch-behind = { $me } will not follow { $leader }
+    .text = { $leader } offers epoch { $offered }, but { $me } has promised { $accepted }.
+why-abandoned-gap = { $me } leaves { $leader }
+    .text = `{ $got }` cannot follow `{ $last }`, and a history with a hole is never accepted.
+why-abandoned-unexpected = { $me } leaves { $leader }
+    .text = { $leader } sent a packet that does not belong at this point of the protocol.
+
+## Steps that decide nothing
+
+why-started = { $me } starts
+    .text = It reads its log and its two epochs from disk. Its round starts again from nothing.
+why-opened = { $me } is connected with { $peer }
+    .text = A connection opened on the { $port }. What is sent on it arrives in order, unless it breaks.
+why-no-answer = { $me } cannot reach { $peer }
+    .text = Nobody answered on its { $port }. { $me } dials again when it next has something to send.
+why-closed = { $me }’s connection with { $peer } closes
+    .text = It was on the { $port }. Whatever it still carried is lost.
+why-disk = { $me }’s disk has caught up
+    .text = What { $me } had queued is durable now. Nothing was waiting for it.
+why-request = { $me } hears from a client
+    .text = Reads and pings are answered locally, with no message to any other server.
+why-handshake = { $from } names itself to { $me }
+    .text = The first words on an election link are the caller’s id. This link now carries their votes both ways.
+why-vote-unused = { $me } has no use for this vote
+    .text = It is not counting votes at the moment, so { $from }’s changes nothing.
+why-ping = { $me } gets a PING from { $from }
+    .text = The leader pings every half tick, and each learner echoes it. That is how both know that the other lives.
+why-second-ack = { $from } confirms that it serves
+    .text = A learner answers UPTODATE with one more ACK. { $me } has nothing to count.
+why-late-ack = { $from }’s ACK of { $zxid } is not needed
+    .text = A majority was enough: { $me } has committed it already.
+why-revalidate = { $me } and { $from } check a session
+    .text = When a client reconnects, its new server asks the leader whether the session still lives.
+why-sync-answered = { $from } answers a client’s sync
+    .text = All that { $from } proposed before it is committed, so the next read on { $me } will see it.
+why-packet-waits = { $me } receives { $packet }
+    .text = It calls for no decision at this point: { $me } acts on it once what it is waiting for has come.
+why-gap = { $lost } records of { $me } are missing
+    .text = A server drops records rather than slow down, or keep them for ever.
+why-violation = Broken: { $invariant }
+    .text = The simulator checks this as it runs, and found: `{ $detail }`
+
+## Clients
+
+why-client-connected = { $client } is connected to { $me }
+    .text = { $resumed ->
+        [yes] Its session lives on: sessions belong to the ensemble, not to one server.
+       *[no] It has a new session. Creating one is itself a transaction, with a zxid.
+    }
+why-client-lost = { $client } loses its connection
+    .text = { $unanswered ->
+        [0] It will try to connect again, with the same session.
+       *[other] It had { $unanswered } unanswered, and **cannot know whether that took effect**.
+    }
+why-client-expired = { $client }’s session has expired
+    .text = The ensemble did not hear from it in time. Its ephemeral nodes and watches are gone.
+why-client-sent = { $client } sends “{ $request }”
+    .text = It goes to { $me }, which answers a read from its own tree and passes a write to the leader.
+why-client-succeeded = { $client } is told that “{ $request }” succeeded
+    .text = { $me } holds the connection, so it answers, having applied everything up to `{ $zxid }`.
+why-client-answered = { $client } gets “{ $result }”
+    .text = That is { $me }’s answer to `{ $request }`, from its own tree as of `{ $zxid }`.
+why-client-refused = { $client } gets the error { $result }
+    .text = That is { $me }’s answer to `{ $request }`, as of `{ $zxid }`.
+why-client-notified = { $client }’s watch fires
+    .text = { $me } reports `{ $change }` for `{ $path }`, before the client can read the new state.
+
+## Faults
+
+why-crash = The process dies and its sockets close, so its peers notice at once. { $id } keeps its log and epochs, which are on disk, and forgets its round.
+why-power-loss = Whatever { $id } had not synced to disk is lost or torn. No socket is closed, so its peers find out only by timeout.
+why-pause = { $id } is frozen, as in a long garbage collection. Its sockets stay open, so its peers find out only by timeout.
+why-resume = { $id } carries on where it was, believing what it believed before, until messages and timers tell it otherwise.
+why-wipe = { $id } forgets its history **and its promises**. ZAB assumes that disks keep what they are given, so this can lose acknowledged writes.
+why-slow-disk = Everything that must be durable first now waits for { $id }’s disk: promises, ACKs and syncs.
+why-cut = Nothing passes, but no connection closes: there is only silence, until a timeout.
+why-delay = Each message takes { $delay } longer. Their order is kept.
+why-reset = The connections close, and lose what they carry. Both ends notice at once.
+why-partition = Messages pass within each group, and not between them. Only a group with a majority of all voters can have a working leader.
+why-mended = What was held up moves again. A returning server joins the working leader, if there is one, with no new election.
+
+## Seen from outside
+
+cause-observed = { $me }, seen from outside
+why-observed-state = { $me } is { $state }
+    .text = This is all that it reveals: it does not report its steps or its reasons.
+why-observed = A sign of life from { $me }
+    .text = This was seen from outside, and tells of no decision.

@@ -1,0 +1,90 @@
+### 沙盒。
+
+sandbox-open-here = 在沙盒中打开
+sandbox-examples = 示例
+sandbox-open = 打开文件
+sandbox-save = 保存
+sandbox-undo = 撤销
+sandbox-to-end = 跳到结尾
+sandbox-wait = 等待 { $wait }
+sandbox-loading = 正在运行脚本：已到第 { $steps } 步…
+sandbox-rules = 同步规则
+sandbox-rules-today = 同步规则：现行
+sandbox-rules-textbook = 同步规则：教科书（3.4）
+sandbox-textbook = **这是 3.4 的规则。**之后的版本不会跨 epoch 做 TRUNC，而是发 SNAP。
+sandbox-replay-today = 按现行规则重放
+sandbox-rule-broken = **故意破坏的规则：**{ $rule }
+branch-title = 分支
+branch-main = 主线 · { $outcome }
+branch-forked = #{ $number } 自第 { $step } 步 · { $outcome }
+
+clients-title = 客户端
+clients-write = 经由哪台服务器写入新节点
+clients-read = 在哪台服务器上列出节点
+clients-command = 或输入脚本里的任意命令
+    .text = 例如 `client alice connect 2`、`client alice set /a 7`、`client alice get /a watch` 或 `write 1 20`。
+clients-run = 运行
+clients-waiting = { $request }：还没有回答
+clients-connected = 已连接
+clients-disconnected = 已断开
+clients-expired = 会话已过期
+messages-title = 下一条消息
+    .text = 选择下一条送达的消息。连接是先进先出的，所以只能选每条连接上最前面的那条。
+messages-none = 这一步没有在途的消息。
+invariants-title = 不变量
+    .text = 模拟器在运行中检查这些性质。截至这一步：
+invariants-hold = 不变量成立
+invariants-broken = { $broken } 条被破坏
+
+## 配置编辑器
+
+setup-title = 配置
+setup-voters = 投票者
+setup-observers = Observer
+setup-disks = 每块磁盘上的内容
+    .text = 日志写成 `1:1-1:8, 2:1`。两个 epoch 默认取最新事务 ID 的 epoch。
+setup-empty = 空
+setup-auto = 自动
+setup-epoch-of = { $id } 的 epoch
+setup-settings = 超时和大小
+setup-from-log = 允许从磁盘日志做 DIFF
+setup-early = 不可能有更优选票时跳过 200 ms 的等待
+setup-switches = 破坏一条规则
+setup-opening = 开始时
+setup-start-all = 同时启动全部
+setup-start-none = 由我逐台启动
+setup-same-script = 保留现有脚本
+setup-apply = 应用
+setting-ticktime = tickTime（ms）
+setting-initlimit = initLimit（tick 数）
+setting-synclimit = syncLimit（tick 数）
+setting-commitlogcount = commitLogCount
+setting-latency = 网络延迟（µs）
+setting-fsync = 一次 fsync（µs）
+switch-ack-before-fsync = fsync 之前就发 ACK
+switch-epoch-before-history = 先存 epoch，后存历史
+switch-rank-by-zxid-alone = 比较选票时不看 epoch
+switch-no-trunc = 从不 TRUNC
+switch-quorum-of-half = 半数即算法定人数
+switch-trunc-across-epochs = 像 3.4 那样跨 epoch 做 TRUNC
+
+## 拒绝的原因
+
+problem-broken-link = **这个链接已损坏**，可能在复制时被截断了。当前的运行保持不变。
+problem-newer = **它的格式版本是 { $version }**，来自更新的 zabscope。当前的运行保持不变。
+problem-link-too-long = **链接太长：**上限是 { $limit } KiB。请改用场景文件。
+problem-too-large = **场景太大：**上限是 { $limit } KiB。当前的运行保持不变。
+problem-unreadable = **无法读取这个文件。**
+problem-syntax = 这不是有效的场景。当前的运行保持不变。
+problem-not-a-command = 这不是一条命令。
+problem-not-a-number = { $field } 必须是整数。
+problem-not-a-log = { $id } 的日志必须由事务 ID 或其范围组成，例如 `1:1-1:8, 2:1`。
+problem-out-of-range = **超出范围：**{ $what } 必须在 { $min } 到 { $max } 之间，现在是 { $value }。
+problem-no-such-server = 脚本或磁盘提到了 { $id }，但它不是成员。
+problem-exhausted = 运行到 { $limit } 步的上限后停止了。
+impossible-twice = { $id } 被描述了两次。
+impossible-gap = **不可能：**在 { $id } 的日志里，`{ $zxid }` 不能紧跟 `{ $after }`。epoch 从 1 起递增，每个 epoch 内从 1 起连续计数。
+impossible-epoch-order = **不可能：**{ $id } 必须满足 最新事务的 epoch（{ $logged }）≤ 当前（{ $current }）≤ 已接受（{ $accepted }）< 1000000。
+impossible-never-promised = **不可能：**{ $id } 的当前 epoch 是 { $epoch }，但接受过它的服务器没有过半。
+impossible-never-established = **不可能：**{ $id } 有 epoch { $epoch } 的事务，但到达该 epoch 的服务器没有过半。
+impossible-diverged = **不可能：**{ $id } 已到达 epoch { $epoch }，但它的日志与 { $other } 在该 epoch 开始时的历史不同。

@@ -1,0 +1,27 @@
+//! Lists the catalogues and scenarios of `static`, so that adding one takes no index.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let statics = Path::new(env!("CARGO_MANIFEST_DIR")).join("../static");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for (directory, extension) in [("i18n/en", "ftl"), ("i18n/zh", "ftl"), ("scenarios", "toml")] {
+        let path = statics.join(directory);
+        println!("cargo::rerun-if-changed={}", path.display());
+        let mut files = fs::read_dir(path)?
+            .map(|entry| entry.map(|e| e.path()))
+            .collect::<Result<Vec<_>, _>>()?;
+        files.retain(|file| file.extension().is_some_and(|found| found == extension));
+        files.sort();
+        let mut entries = String::new();
+        for file in files {
+            let name = file.file_stem().unwrap_or_default();
+            writeln!(entries, "({name:?}, include_str!({file:?})),")?;
+        }
+        fs::write(out.join(directory.replace('/', "-") + ".rs"), format!("&[{entries}]"))?;
+    }
+    Ok(())
+}

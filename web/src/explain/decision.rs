@@ -1,0 +1,250 @@
+//! A headline and a few sentences for each decision.
+
+use zabscope_core::decision::{
+    Abandoned, Abdication, Dropped, EpochAck, Ignored, Promise, Question, SyncPlan,
+};
+use zabscope_core::{
+    Comparison, Criterion, Decision, Round, ServerId, Span, State, SyncMode, Tally, Vote, Zxid,
+};
+
+use super::{Saying, list, op_name};
+use crate::i18n::Ms;
+
+pub(super) fn say(me: ServerId, decision: &Decision) -> Saying {
+    use Decision::*;
+    match *decision {
+        HungUp { peer } => say!("why-hung-up", me, peer),
+        CalledBack { peer } => say!("why-called-back", me, peer),
+        NoCallBack { peer, calls } => say!("why-no-call-back", me, peer, calls),
+        DuplicateId { id } => say!("why-duplicate-id", me, id),
+
+        ElectionDelayed { wait_ms, failed_attempts } => {
+            say!("why-election-delayed", me, wait = Ms(wait_ms), failed_attempts)
+        }
+        ElectionStarted { vote: Vote::BLANK, round } => say!("why-observer-looks", me, round),
+        ElectionStarted { round, vote } => {
+            say!("why-election-started", me, round, epoch = vote.peer_epoch, zxid = vote.zxid)
+        }
+        VoteCompared { from, repeat: true, .. } => say!("why-vote-repeated", me, from),
+        VoteCompared { from, theirs, mine, comparison, .. } => {
+            vote_compared(me, from, (theirs > mine).then_some(theirs), comparison)
+        }
+        StaleRound { from, theirs, mine } => say!("why-stale-round", me, from, theirs, mine),
+        VoteIgnored { from, why } => match why {
+            Ignored::NamesNonVoter(named) => say!("why-ignored-non-voter", me, from, named),
+            Ignored::NoHistory => say!("why-ignored-no-history", me, from),
+            Ignored::Observing => say!("why-ignored-observing", me, from),
+            Ignored::BothSettled => say!("why-ignored-both-settled", me, from),
+            Ignored::WeObserve => say!("why-ignored-we-observe", me, from),
+        },
+        QuorumReached { vote, tally: Tally { have, need }, wait_ms } => {
+            say!("why-quorum-reached", me, leader = vote.leader, have, need, wait = Ms(wait_ms))
+        }
+        WaitRestarted { from, comparison } => {
+            say!("why-wait-restarted", me, from, same = comparison.decided_by.is_none())
+        }
+        WaitBroken { from, .. } => say!("why-wait-broken", me, from),
+        WaitSkipped { vote, lost_leader: None } => {
+            say!("why-wait-skipped", me, leader = vote.leader)
+        }
+        WaitSkipped { vote, lost_leader: Some(lost) } => {
+            say!("why-wait-skipped-lost", me, leader = vote.leader, lost)
+        }
+        ReportWeighed { from, report, tally, leader_confirms, .. } => {
+            let id = match (tally.is_quorum(), leader_confirms) {
+                (true, true) => "why-report-convinces",
+                (true, false) => "why-report-unconfirmed",
+                (false, _) => "why-report-short",
+            };
+            say!(id, me, from, leader = report.vote.leader, have = tally.have, need = tally.need)
+        }
+        Elected { state: State::Leading, round, .. } => say!("why-elected-leader", me, round),
+        Elected { state: State::Observing, vote, .. } => {
+            say!("why-elected-observer", me, leader = vote.leader)
+        }
+        Elected { vote, .. } => say!("why-elected-follower", me, leader = vote.leader),
+        SettledReply { to, reply } => {
+            say!("why-settled-reply", me, to, leader = reply.vote.leader, state = reply.state)
+        }
+        NonVoterReply { to, .. } => say!("why-non-voter-reply", me, to),
+        Resent { redial_only, next_wait_ms } => {
+            say!("why-resent", me, redial_only, wait = Ms(next_wait_ms))
+        }
+
+        LeaderDialFailed { leader, attempt, of } => {
+            say!("why-dial-failed", me, leader, attempt, of)
+        }
+        LearnerHeld { learner } => say!("why-learner-held", me, learner),
+        LearnerJoined { learner, accepted_epoch: accepted, tally: Some(Tally { have, need }) } => {
+            say!("why-learner-joined", me, learner, accepted, have, need)
+        }
+        LearnerJoined { learner, .. } => say!("why-learner-joined-late", me, learner),
+        EpochChosen { epoch, highest_accepted: highest } => {
+            say!("why-epoch-chosen", me, epoch, highest)
+        }
+        EpochWeighed { offered, accepted, outcome } => {
+            let id = match outcome {
+                Promise::Made => "why-promise-made",
+                Promise::AlreadyMade => "why-promise-repeated",
+                Promise::Refused => "why-promise-refused",
+            };
+            say!(id, me, offered, accepted)
+        }
+        EpochAckWeighed {
+            learner,
+            my_epoch,
+            my_zxid,
+            outcome,
+            tally: Tally { have, need },
+            ..
+        } => {
+            let id = match outcome {
+                EpochAck::Counted => "why-epoch-ack-counted",
+                EpochAck::NotCounted => "why-epoch-ack-uncounted",
+                EpochAck::Ahead => "why-epoch-ack-ahead",
+            };
+            say!(id, me, learner, my_epoch, my_zxid, have, need)
+        }
+        EpochAgreed { epoch, .. } => say!("why-epoch-agreed", me, epoch),
+        PasswordsDiffer { peer } => say!("why-passwords-differ", me, peer),
+
+        SyncChosen { learner, ref plan, .. } => sync_chosen(me, learner, plan),
+        SyncBegun { mode, zxid, had } => {
+            let id = match mode {
+                SyncMode::Diff if zxid == had => "why-diff-empty-begun",
+                SyncMode::Diff => "why-diff-begun",
+                SyncMode::Trunc => "why-trunc-begun",
+                SyncMode::Snap => "why-snap-begun",
+            };
+            say!(id, me, zxid, had)
+        }
+        Truncated { to, ref dropped } if dropped.is_empty() => {
+            say!("why-truncated-nothing", me, to)
+        }
+        Truncated { to, ref dropped } => {
+            say!("why-truncated", me, to, dropped = list(dropped.iter().map(Span::to_string)))
+        }
+        TruncImpossible { to } => say!("why-trunc-impossible", me, to),
+        DiffHasGap { got, last } => say!("why-diff-has-gap", me, got, last),
+        NewLeaderReceived { epoch, last_zxid } => {
+            say!("why-new-leader-received", me, epoch, last_zxid)
+        }
+        NewLeaderAcked { epoch, last_zxid } => say!("why-new-leader-acked", me, epoch, last_zxid),
+        LearnerSynced { learner, tally: Tally { have, need } } => {
+            say!("why-learner-synced", me, learner, have, need)
+        }
+        Established { epoch, .. } => {
+            say!("why-established", me, epoch, first = Zxid::new(epoch, 1))
+        }
+        UpToDate { leader, epoch } => say!("why-up-to-date", me, leader, epoch),
+
+        Forwarded { leader, op, .. } => say!("why-forwarded", me, leader, op = op_name(op)),
+        Proposed { zxid, origin, op, .. } => {
+            say!("why-proposed", me, zxid, origin, op = op_name(op))
+        }
+        Logged { zxid } => say!("why-logged", me, zxid),
+        Acked { zxid } => say!("why-acked", me, zxid),
+        AckCounted { from, zxid, tally: Tally { have, need } } => {
+            say!("why-ack-counted", me, from, zxid, have, need, own = from == me)
+        }
+        Committed { zxid } => say!("why-committed", me, zxid),
+        Applied { zxid } => say!("why-applied", me, zxid),
+        SnapshotTaken { zxid } => say!("why-snapshot-taken", me, zxid),
+        SessionExpired { session, timeout_ms } => {
+            let timeout = Ms(timeout_ms.unsigned_abs().into());
+            say!("why-session-expired", me, session = format!("{:#x}", session.0), timeout)
+        }
+
+        LearnerDropped { learner, why } => learner_dropped(me, learner, why),
+        Abdicated { why } => abdicated(me, why),
+        LeaderAbandoned { leader, why } => leader_abandoned(me, leader, why),
+    }
+}
+
+fn vote_compared(
+    me: ServerId,
+    from: ServerId,
+    newer_round: Option<Round>,
+    comparison: Comparison,
+) -> Saying {
+    let Comparison { incoming, held, decided_by, incoming_wins } = comparison;
+    let (winner, loser) = if incoming_wins { (incoming, held) } else { (held, incoming) };
+    let (leader, other) = (winner.leader, loser.leader);
+    let reason = match decided_by {
+        None if newer_round.is_none() => return say!("why-vote-agrees", me, from, leader),
+        None => t!("why-rank-same"),
+        _ if loser == Vote::BLANK => t!("why-rank-blank"),
+        Some(Criterion::PeerEpoch) => t!("why-rank-epoch", leader, other),
+        Some(Criterion::Zxid) => t!("why-rank-zxid", leader, other),
+        Some(Criterion::ServerId) if winner.zxid == Zxid::ZERO => t!("why-rank-id-empty"),
+        Some(Criterion::ServerId) => t!("why-rank-id"),
+    };
+    match newer_round {
+        Some(round) => say!("why-vote-newer-round", me, round, leader, reason),
+        None if held == Vote::BLANK => say!("why-vote-observed", me, leader, reason),
+        None if incoming_wins => {
+            say!("why-vote-switches", me, leader, other, reason, own = other == me)
+        }
+        None => say!("why-vote-kept", me, from, leader, reason),
+    }
+}
+
+fn sync_chosen(me: ServerId, learner: ServerId, plan: &SyncPlan) -> Saying {
+    let count = plan.proposals.iter().map(|span| span.count()).fold(0, u64::saturating_add);
+    let id = match (plan.mode, plan.questions.last()) {
+        (SyncMode::Diff, _) if count == 0 => "why-sync-diff-empty",
+        (SyncMode::Diff, _) => "why-sync-diff",
+        (SyncMode::Trunc, _) if count == 0 => "why-sync-trunc",
+        (SyncMode::Trunc, _) => "why-sync-trunc-diff",
+        (SyncMode::Snap, Some(Question::NextInSameEpoch { .. })) => "why-sync-snap-other-epoch",
+        (SyncMode::Snap, Some(Question::SurelyLogged { .. })) => "why-sync-snap-unsure",
+        (SyncMode::Snap, _) if plan.learner_last == Zxid::ZERO => "why-sync-snap-empty",
+        (SyncMode::Snap, _) => "why-sync-snap",
+    };
+    say!(id, me, learner, had = plan.learner_last, zxid = plan.zxid, count)
+}
+
+fn learner_dropped(me: ServerId, learner: ServerId, why: Dropped) -> Saying {
+    match why {
+        Dropped::NotLeading => say!("why-dropped-not-leading", me, learner),
+        Dropped::NotAMember => say!("why-dropped-not-a-member", me, learner),
+        Dropped::LinkClosed => say!("why-dropped-link-closed", me, learner),
+        Dropped::Replaced => say!("why-dropped-replaced", me, learner),
+        Dropped::Silent { limit_ms } => {
+            say!("why-dropped-silent", me, learner, limit = Ms(limit_ms))
+        }
+        Dropped::ProposalUnacked { zxid, limit_ms } => {
+            say!("why-dropped-unacked", me, learner, zxid, limit = Ms(limit_ms))
+        }
+        Dropped::FellBehind => say!("why-dropped-fell-behind", me, learner),
+        Dropped::UnexpectedPacket => say!("why-dropped-unexpected", me, learner),
+    }
+}
+
+fn abdicated(me: ServerId, why: Abdication) -> Saying {
+    match why {
+        Abdication::NoQuorumOf { awaited, tally: Tally { have, need }, limit_ms } => {
+            say!("why-abdicated-init-limit", me, awaited, have, need, limit = Ms(limit_ms))
+        }
+        Abdication::LostQuorum { tally: Tally { have, need } } => {
+            say!("why-abdicated-lost-quorum", me, have, need)
+        }
+        Abdication::Rollover { last_zxid } => say!("why-abdicated-rollover", me, last_zxid),
+    }
+}
+
+fn leader_abandoned(me: ServerId, leader: ServerId, why: Abandoned) -> Saying {
+    match why {
+        Abandoned::Unreachable => say!("why-abandoned-unreachable", me, leader),
+        Abandoned::LinkClosed => say!("why-abandoned-link-closed", me, leader),
+        Abandoned::Silent { limit_ms, synced } => {
+            let setting = if synced { "syncLimit" } else { "initLimit" };
+            say!("why-abandoned-silent", me, leader, setting, limit = Ms(limit_ms))
+        }
+        Abandoned::EpochBehind { offered, accepted } => {
+            say!("why-abandoned-epoch-behind", me, leader, offered, accepted)
+        }
+        Abandoned::Gap { got, last } => say!("why-abandoned-gap", me, leader, got, last),
+        Abandoned::UnexpectedPacket => say!("why-abandoned-unexpected", me, leader),
+    }
+}

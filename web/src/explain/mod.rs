@@ -1,0 +1,89 @@
+//! Records in words. The operands are the core's; only the sentences are chosen here.
+
+/// A [`Saying`] from a message and its `.text`.
+macro_rules! say {
+    ($id:expr $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $crate::explain::Saying::new($id, arguments!($($name $(= $value)?),*))
+    };
+}
+
+mod apache;
+mod cause;
+mod decision;
+mod names;
+#[cfg(test)]
+mod tests;
+
+use yew::Html;
+use zabscope_core::{Decision, ServerId};
+use zabscope_trace::{Class, Record};
+
+pub use apache::log_lines;
+pub use cause::summary;
+pub use names::{fault_name, list, message_detail, message_name, milestone_label, op_name};
+
+use crate::i18n::{self, Arguments};
+
+/// A batch on a real server can hold hundreds of decisions of one kind.
+const MAX_OF_A_KIND: usize = 2;
+
+struct Saying {
+    headline: String,
+    text: Html,
+}
+
+impl Saying {
+    fn new(id: &str, arguments: Arguments) -> Self {
+        let text = i18n::rich(&format!("{id}.text"), arguments);
+        Self { headline: i18n::plain(id, arguments), text }
+    }
+}
+
+pub fn headline(record: &Record) -> String {
+    match (main_decision(record), record.server) {
+        (Some(decision), Some(me)) => decision::say(me, decision).headline,
+        _ => cause::say(record).headline,
+    }
+}
+
+/// One for each decision worth telling, in the order made.
+pub fn paragraphs(record: &Record) -> Vec<Html> {
+    let Some((me, main)) = record.server.zip(main_decision(record)) else {
+        return vec![cause::say(record).text];
+    };
+    let mut told: Vec<&Decision> = Vec::new();
+    for decision in &record.decisions {
+        let minor = Class::of(decision) == Class::Routine && Class::of(main) > Class::Routine;
+        let alike = told.iter().filter(|other| other.kind() == decision.kind()).count();
+        if (!minor || matches!(decision, Decision::VoteCompared { .. })) && alike < MAX_OF_A_KIND {
+            told.push(decision);
+        }
+    }
+    told.into_iter().map(|decision| decision::say(me, decision).text).collect()
+}
+
+/// The decision that gives a step its headline: the first of the weightiest.
+pub fn main_decision(record: &Record) -> Option<&Decision> {
+    record.decisions.iter().rev().max_by_key(|decision| weight(decision))
+}
+
+fn weight(decision: &Decision) -> u8 {
+    use Decision::*;
+    match decision {
+        Abdicated { .. } | LeaderAbandoned { .. } | Established { .. } => 6,
+        Elected { .. } | Committed { .. } | Truncated { .. } => 5,
+        VoteCompared { comparison, theirs, mine, .. }
+            if comparison.incoming_wins || theirs > mine =>
+        {
+            4
+        }
+        ElectionStarted { .. } | EpochChosen { .. } | EpochAgreed { .. } | SyncChosen { .. } => 4,
+        QuorumReached { .. } | Proposed { .. } => 3,
+        _ => Class::of(decision) as u8,
+    }
+}
+
+/// Who acts, for a record that may have no server.
+fn actor(record: &Record) -> String {
+    record.server.map_or_else(|| t!("name-ensemble"), |id: ServerId| i18n::name(id))
+}

@@ -1,0 +1,116 @@
+//! Short names: of messages, faults, operations and milestones.
+
+use zabscope_core::codec::op;
+use zabscope_core::{State, Vote};
+use zabscope_trace::timeline::{Milestone, Step};
+use zabscope_trace::{Cause, Envelope, Fault, Route, Wire};
+
+use crate::i18n::{Ms, name};
+
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter(items).join(&t!("list-separator"))
+}
+
+/// "S3 votes for S3", "PROPOSAL 1:4".
+pub fn message_name(&Envelope { from, message, .. }: &Envelope) -> String {
+    match message {
+        Wire::Handshake(_) => t!("message-handshake", from),
+        Wire::Notification(n) => match (n.state, n.vote.leader) {
+            _ if n.vote == Vote::BLANK => t!("message-asks", from),
+            (State::Looking, leader) => t!("message-votes", from, leader),
+            (State::Leading, _) => t!("message-leads", from),
+            (_, leader) => t!("message-follows", from, leader),
+        },
+        Wire::Diff(zxid)
+        | Wire::Trunc(zxid)
+        | Wire::Snap(zxid)
+        | Wire::Proposal(zxid)
+        | Wire::Ack(zxid)
+        | Wire::Commit(zxid)
+        | Wire::Inform(zxid) => format!("{} {zxid}", message.name()),
+        Wire::NewLeader(epoch) => format!("{} {epoch}:0", message.name()),
+        _ => message.name().to_owned(),
+    }
+}
+
+/// The fields that its name leaves out.
+pub fn message_detail(message: &Wire) -> Option<String> {
+    Some(match *message {
+        Wire::Notification(n) if n.vote != Vote::BLANK => {
+            t!("message-vote", round = n.round, epoch = n.vote.peer_epoch, zxid = n.vote.zxid)
+        }
+        Wire::FollowerInfo { accepted_epoch } | Wire::ObserverInfo { accepted_epoch } => {
+            t!("message-accepted", epoch = accepted_epoch)
+        }
+        Wire::LeaderInfo(epoch) => t!("message-new-epoch", epoch),
+        Wire::AckEpoch { current_epoch, last_zxid } => {
+            let epoch = current_epoch.map_or("−1".to_owned(), |epoch| epoch.to_string());
+            t!("message-history", epoch, zxid = last_zxid)
+        }
+        Wire::Request { op } => op_name(op).to_owned(),
+        _ => return None,
+    })
+}
+
+/// Apache's name for a client's opcode.
+pub fn op_name(op: i32) -> &'static str {
+    op::name(op).unwrap_or("error")
+}
+
+pub fn fault_name(fault: &Fault) -> String {
+    match fault {
+        Fault::Crash(id) => t!("fault-crash", id),
+        Fault::PowerLoss(id) => t!("fault-power-loss", id),
+        Fault::Pause(id) => t!("fault-pause", id),
+        Fault::Resume(id) => t!("fault-resume", id),
+        Fault::Wipe(id) => t!("fault-wipe", id),
+        Fault::SlowDisk { server, ms: 0 } => t!("fault-fast-disk", id = server),
+        Fault::SlowDisk { server, ms } => {
+            t!("fault-slow-disk", id = server, delay = Ms((*ms).into()))
+        }
+        Fault::Cut(route) => t!("fault-cut", route = route_name(route)),
+        Fault::Delay { route, ms } => {
+            t!("fault-delay", route = route_name(route), delay = Ms((*ms).into()))
+        }
+        Fault::Mend(route) => t!("fault-mend", route = route_name(route)),
+        Fault::Reset(route) => t!("fault-reset", route = route_name(route)),
+        Fault::Partition(groups) if groups.is_empty() => t!("fault-partition-ends"),
+        Fault::Partition(groups) => {
+            let group = |ids: &Vec<_>| Vec::from_iter(ids.iter().copied().map(name)).join(" ");
+            t!("fault-partition", groups = Vec::from_iter(groups.iter().map(group)).join(" | "))
+        }
+        Fault::Heal => t!("fault-heal"),
+    }
+}
+
+fn route_name(route: &Route) -> String {
+    let arrow = if route.one_way { "→" } else { "↔" };
+    let ends = format!("{} {arrow} {}", name(route.from), name(route.to));
+    match route.port {
+        Some(port) => t!("fault-on-port", ends, port = t!(&format!("port-{port}"))),
+        None => ends,
+    }
+}
+
+pub fn milestone_label(step: &Step) -> Option<String> {
+    Some(match step.milestone? {
+        Milestone::Votes(leader) => t!("label-votes", leader),
+        Milestone::Looks => t!("label-looks"),
+        Milestone::Quorum => t!("label-quorum"),
+        Milestone::Becomes(state) => t!("label-becomes", state),
+        Milestone::Epoch(epoch) => t!("label-epoch", epoch),
+        Milestone::Sync(mode) => mode.to_string(),
+        Milestone::Serves => t!("label-serves"),
+        Milestone::Proposes(zxid) => t!("label-proposes", zxid),
+        Milestone::Commits(zxid) => t!("label-commits", zxid),
+        Milestone::Answers => t!("label-answers"),
+        Milestone::GivesUp => t!("label-gives-up"),
+        Milestone::Violation => t!("label-violation"),
+        Milestone::Gap => t!("label-gap"),
+        Milestone::Fault => {
+            let Cause::Fault(fault) = &step.record.cause else { return None };
+            let command = fault.to_string();
+            t!(&format!("label-fault-{}", command.split(' ').next()?))
+        }
+    })
+}

@@ -1,0 +1,91 @@
+//! The part of the address after `#`, which works on any file host: `/path?key=value`.
+
+use std::cell::{Cell, RefCell};
+
+use gloo::timers::callback::Timeout;
+use gloo::utils::{history, window};
+use wasm_bindgen::JsValue;
+use web_sys::UrlSearchParams;
+
+/// Browsers ignore a page that rewrites its address too often.
+const REWRITE_EVERY_MS: u32 = 120;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    path: String,
+    query: String,
+    /// Tells one visit from the next, as a page rewrites its own address in between.
+    visit: u32,
+}
+
+thread_local! {
+    static VISITS: Cell<u32> = const { Cell::new(0) };
+    static COOLING: Cell<bool> = const { Cell::new(false) };
+    static PENDING: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+impl Route {
+    pub fn current() -> Self {
+        let hash = window().location().hash().unwrap_or_default();
+        let (path, query) = hash.split_once('?').unwrap_or((&hash, ""));
+        Self { path: path.to_owned(), query: query.to_owned(), visit: VISITS.get() }
+    }
+
+    /// The user has gone to another address.
+    pub fn arrive() -> Self {
+        PENDING.take();
+        VISITS.set(VISITS.get() + 1);
+        Self::current()
+    }
+
+    pub fn segments(&self) -> Vec<&str> {
+        self.path.split(['#', '/']).filter(|segment| !segment.is_empty()).collect()
+    }
+
+    pub fn get(&self, key: &str) -> Option<String> {
+        UrlSearchParams::new_with_str(&self.query).ok()?.get(key)
+    }
+}
+
+/// Opens another page, such as `#/sandbox`.
+pub fn go(hash: &str) {
+    flush();
+    _ = window().location().set_hash(hash);
+}
+
+/// Makes the address name the present moment, without a new entry in the history.
+pub fn rewrite(hash: String) {
+    PENDING.set(Some(hash));
+    if !COOLING.replace(true) {
+        flush();
+        let cooled = Timeout::new(REWRITE_EVERY_MS, || {
+            COOLING.set(false);
+            PENDING.take().map(rewrite);
+        });
+        cooled.forget();
+    }
+}
+
+fn flush() {
+    if let Some(hash) = PENDING.take() {
+        _ = history().replace_state_with_url(&JsValue::NULL, "", Some(&hash));
+    }
+}
+
+/// The whole address of the present moment.
+pub fn link() -> String {
+    flush();
+    window().location().href().unwrap_or_default()
+}
+
+/// A parameter before the `#`, such as `lang`.
+pub fn parameter(key: &str) -> Option<String> {
+    UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?.get(key)
+}
+
+pub fn set_parameter(key: &str, value: &str) {
+    if let Ok(url) = web_sys::Url::new(&link()) {
+        url.search_params().set(key, value);
+        _ = history().replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
+    }
+}

@@ -1,0 +1,73 @@
+//! A moment of a run as an address: `#/sandbox?v=1&step=9&run=…`.
+//!
+//! `run` is the scenario's TOML, deflated and in URL-safe base64. Its script holds the
+//! user's actions, so it alone reproduces the run.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use zabscope_sim::{Command, Scenario, limits};
+use zabscope_trace::timeline::StepNumber;
+
+use super::problem::Problem;
+
+const VERSION: u32 = 1;
+/// Of `run`, in characters.
+pub const MAX_LENGTH: usize = 64 * 1024;
+
+#[derive(Debug, PartialEq)]
+pub struct Moment {
+    pub scenario: Scenario,
+    pub step: StepNumber,
+    /// What to do on arrival, so that a lesson's buttons can lead here.
+    pub then: Vec<Command>,
+}
+
+impl From<Scenario> for Moment {
+    fn from(scenario: Scenario) -> Self {
+        Self { scenario, step: StepNumber::default(), then: Vec::new() }
+    }
+}
+
+pub fn pack(scenario: &Scenario) -> String {
+    URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(scenario.to_toml().as_bytes(), 6))
+}
+
+pub fn write(packed: &str, step: StepNumber) -> String {
+    format!("#/sandbox?v={VERSION}&step={step}&run={packed}")
+}
+
+/// `None` if the address names no run.
+pub fn read(get: impl Fn(&str) -> Option<String>) -> Result<Option<Moment>, Problem> {
+    let (version, packed) = match (get("v"), get("run")) {
+        (None, None) => return Ok(None),
+        (version, packed) => {
+            (version.and_then(|v| v.parse().ok()).ok_or(Problem::BrokenLink)?, packed)
+        }
+    };
+    if version > VERSION {
+        return Err(Problem::NewerLink(version));
+    }
+    let packed = packed.ok_or(Problem::BrokenLink)?;
+    if packed.len() > MAX_LENGTH {
+        return Err(Problem::LinkTooLong);
+    }
+    let deflated = URL_SAFE_NO_PAD.decode(packed).map_err(|_| Problem::BrokenLink)?;
+    let text =
+        decompress_to_vec_zlib_with_limit(&deflated, limits::FILE_BYTES).map_err(|error| {
+            if error.status == TINFLStatus::HasMoreOutput {
+                Problem::FileTooLarge
+            } else {
+                Problem::BrokenLink
+            }
+        })?;
+    let scenario = Scenario::from_toml(str::from_utf8(&text).map_err(|_| Problem::BrokenLink)?)?;
+    let step = get("step").map_or(Ok(StepNumber::default()), |step| step.parse());
+    let then = get("then").unwrap_or_default();
+    let then = then.split_terminator(';').map(str::parse).collect::<Result<_, _>>();
+    match (step, then) {
+        (Ok(step), Ok(then)) => Ok(Some(Moment { scenario, step, then })),
+        _ => Err(Problem::BrokenLink),
+    }
+}

@@ -1,0 +1,74 @@
+//! Why a link, a file or a set-up is refused.
+
+use yew::prelude::*;
+use zabscope_core::ServerId;
+use zabscope_sim::{Impossible, ScenarioError, limits};
+
+use super::link;
+
+/// A parser quotes the line at fault, which can be the whole file.
+const MAX_QUOTED: usize = 400;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Problem {
+    BrokenLink,
+    NewerLink(u32),
+    LinkTooLong,
+    FileTooLarge,
+    UnreadableFile,
+    Scenario(ScenarioError),
+    NotANumber(String),
+    NotALog(ServerId),
+    NotACommand(String),
+    /// The run stopped at the limit of steps.
+    Exhausted,
+}
+
+impl From<ScenarioError> for Problem {
+    fn from(error: ScenarioError) -> Self {
+        Self::Scenario(error)
+    }
+}
+
+impl Problem {
+    pub fn explain(&self) -> Html {
+        let quoted = |text: String, detail: &str| {
+            let detail: String = detail.chars().take(MAX_QUOTED).collect();
+            html!(<>{text}<pre lang="en">{detail}</pre></>)
+        };
+        match self {
+            Self::BrokenLink => rich!("problem-broken-link"),
+            Self::NewerLink(version) | Self::Scenario(ScenarioError::NewerVersion(version)) => {
+                rich!("problem-newer", version)
+            }
+            Self::LinkTooLong => rich!("problem-link-too-long", limit = link::MAX_LENGTH / 1024),
+            Self::FileTooLarge => rich!("problem-too-large", limit = limits::FILE_BYTES / 1024),
+            Self::UnreadableFile => rich!("problem-unreadable"),
+            Self::NotANumber(field) => rich!("problem-not-a-number", field),
+            Self::NotALog(id) => rich!("problem-not-a-log", id),
+            Self::NotACommand(detail) => quoted(t!("problem-not-a-command"), detail),
+            Self::Exhausted => rich!("problem-exhausted", limit = limits::STEPS),
+            Self::Scenario(ScenarioError::Syntax(detail)) => quoted(t!("problem-syntax"), detail),
+            Self::Scenario(ScenarioError::OutOfRange { what, value, min, max }) => {
+                rich!("problem-out-of-range", what, value, min, max)
+            }
+            Self::Scenario(ScenarioError::NoSuchServer(id)) => rich!("problem-no-such-server", id),
+            Self::Scenario(ScenarioError::Impossible(why)) => impossible(why),
+        }
+    }
+}
+
+fn impossible(why: &Impossible) -> Html {
+    match why {
+        Impossible::Twice(id) => rich!("impossible-twice", id),
+        Impossible::Gap { id, zxid, after } => rich!("impossible-gap", id, zxid, after),
+        Impossible::EpochOrder { id, logged, current, accepted } => {
+            rich!("impossible-epoch-order", id, logged, current, accepted)
+        }
+        Impossible::NeverPromised { id, epoch } => rich!("impossible-never-promised", id, epoch),
+        Impossible::NeverEstablished { id, epoch } => {
+            rich!("impossible-never-established", id, epoch)
+        }
+        Impossible::Diverged { id, other, epoch } => rich!("impossible-diverged", id, other, epoch),
+    }
+}

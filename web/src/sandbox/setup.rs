@@ -1,0 +1,217 @@
+//! The set-up editor: how many servers, what their disks hold, and the timeouts.
+
+use std::collections::BTreeMap;
+
+use strum::VariantArray;
+use yew::prelude::*;
+use zabscope_core::{Epoch, ServerId, Switch};
+use zabscope_sim::{Command, Initial, Scenario, Settings, limits};
+
+use super::problem::Problem;
+use crate::i18n::name;
+use crate::widgets::{checkbox, select, typed};
+
+type Number = (&'static str, fn(&mut Settings) -> &mut u32);
+
+/// The settings that can be typed, under Apache's names where it has them.
+const NUMBERS: [Number; 6] = [
+    ("tickTime", |settings| &mut settings.tick_ms),
+    ("initLimit", |settings| &mut settings.init_limit),
+    ("syncLimit", |settings| &mut settings.sync_limit),
+    ("commitLogCount", |settings| &mut settings.commit_log_count),
+    ("latency", |settings| &mut settings.latency_us),
+    ("fsync", |settings| &mut settings.fsync_us),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    StartAll,
+    StartNone,
+    SameScript,
+}
+
+/// The form as typed.
+#[derive(Clone, PartialEq)]
+pub struct Draft {
+    scenario: Scenario,
+    opening: Opening,
+    numbers: [String; NUMBERS.len()],
+    /// Each server's log, accepted epoch and current epoch.
+    disks: BTreeMap<ServerId, [String; 3]>,
+}
+
+impl Draft {
+    fn new(mut scenario: Scenario) -> Self {
+        let epoch = |epoch: Option<Epoch>| epoch.map(|epoch| epoch.to_string()).unwrap_or_default();
+        let disk = |it: &Initial| {
+            (it.id, [Initial::log_text(&it.log), epoch(it.accepted_epoch), epoch(it.current_epoch)])
+        };
+        Self {
+            opening: Opening::StartAll,
+            numbers: NUMBERS.map(|(_, field)| field(&mut scenario.settings).to_string()),
+            disks: scenario.servers.iter().map(disk).collect(),
+            scenario,
+        }
+    }
+
+    fn finish(&self) -> Result<Scenario, Problem> {
+        let mut scenario = Scenario { servers: Vec::new(), ..self.scenario.clone() };
+        for ((label, field), text) in NUMBERS.iter().zip(&self.numbers) {
+            let number =
+                text.trim().parse().map_err(|_| Problem::NotANumber((*label).to_owned()))?;
+            *field(&mut scenario.settings) = number;
+        }
+        let members = scenario.members();
+        for (&id, [log, accepted, current]) in
+            self.disks.iter().filter(|(id, _)| members.contains(**id))
+        {
+            let epoch = |text: &str| match text.trim() {
+                "" => Ok(None),
+                text => text
+                    .parse()
+                    .map(|epoch| Some(Epoch(epoch)))
+                    .map_err(|_| Problem::NotANumber(t!("setup-epoch-of", id))),
+            };
+            // A Chinese keyboard types these by default.
+            let log = log.replace('：', ":").replace(['，', '、'], ",");
+            let log = Initial::parse_log(&log).map_err(|_| Problem::NotALog(id))?;
+            let initial = Initial {
+                id,
+                log,
+                accepted_epoch: epoch(accepted)?,
+                current_epoch: epoch(current)?,
+            };
+            scenario
+                .servers
+                .extend((initial != Initial { id, ..Initial::default() }).then_some(initial));
+        }
+        match self.opening {
+            Opening::StartAll => scenario.script = vec![Command::Start(members.all().collect())],
+            Opening::StartNone => scenario.script.clear(),
+            Opening::SameScript => {}
+        }
+        scenario.validate()?;
+        Ok(scenario)
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub scenario: Scenario,
+    pub on_apply: Callback<Scenario>,
+}
+
+struct Form(UseStateHandle<Draft>);
+
+impl Form {
+    fn edit<T: 'static>(&self, change: impl Fn(&mut Draft, T) + 'static) -> Callback<T> {
+        let state = self.0.clone();
+        Callback::from(move |value| {
+            let mut draft = (*state).clone();
+            change(&mut draft, value);
+            state.set(draft);
+        })
+    }
+
+    fn disk(&self, id: ServerId) -> Html {
+        let labels = [t!("server-log"), t!("counters-accepted"), t!("counters-current")];
+        let field = |(index, label): (usize, String)| {
+            let value = self.0.disks.get(&id).map(|disk| disk[index].clone()).unwrap_or_default();
+            let oninput = self.edit(move |draft, event: InputEvent| {
+                draft.disks.entry(id).or_default()[index] = typed(event)
+            });
+            let (field, hint) = [
+                ("log", t!("setup-empty")),
+                ("accepted", t!("setup-auto")),
+                ("current", t!("setup-auto")),
+            ][index]
+                .clone();
+            html! {
+                <td><input type="text" name={format!("{field}-{id}")} aria-label={format!("{} {label}", name(id))}
+                    placeholder={hint} autocomplete="off" {value} {oninput} /></td>
+            }
+        };
+        html!(<tr><th scope="row">{name(id)}</th>{for labels.into_iter().enumerate().map(field)}</tr>)
+    }
+
+    fn number(&self, index: usize) -> Html {
+        let name = NUMBERS[index].0;
+        let oninput =
+            self.edit(move |draft, event: InputEvent| draft.numbers[index] = typed(event));
+        html! {
+            <label>{t!(&format!("setting-{}", name.to_lowercase()))}
+                <input type="text" inputmode="numeric" {name} value={self.0.numbers[index].clone()} {oninput} />
+            </label>
+        }
+    }
+
+    fn switch(&self, &switch: &Switch) -> Html {
+        let on = self.0.scenario.switches.contains(&switch);
+        let toggle = self.edit(move |draft, ()| {
+            draft.scenario.switches.retain(|other| *other != switch);
+            draft.scenario.switches.extend((!on).then_some(switch));
+        });
+        checkbox(t!(&format!("switch-{switch}")), on, toggle)
+    }
+}
+
+#[function_component]
+pub fn Setup(props: &Props) -> Html {
+    crate::settings::use_settings();
+    let form = Form(use_state(|| Draft::new(props.scenario.clone())));
+    let refused = use_state(|| None::<Problem>);
+    let draft = &*form.0;
+    let onsubmit = {
+        let (draft, on_apply, refused) = (draft.clone(), props.on_apply.clone(), refused.setter());
+        move |event: SubmitEvent| {
+            event.prevent_default();
+            match draft.finish() {
+                Ok(scenario) => on_apply.emit(scenario),
+                Err(problem) => refused.set(Some(problem)),
+            }
+        }
+    };
+    let count = |label: String, range: std::ops::RangeInclusive<u32>, now: u32, on_choose| html!(<label>{&label}{select(label.clone(), range.map(|n| (n, n.to_string())), &now, on_choose)}</label>);
+    let openings = [
+        (Opening::StartAll, t!("setup-start-all")),
+        (Opening::StartNone, t!("setup-start-none")),
+        (Opening::SameScript, t!("setup-same-script")),
+    ];
+    let Scenario { voters, observers, .. } = draft.scenario;
+    let from_log = draft.scenario.settings.snapshot_size_factor >= 0.0;
+    let toggle_from_log = form.edit(move |draft, ()| {
+        let factor = if from_log { -1.0 } else { Settings::default().snapshot_size_factor };
+        draft.scenario.settings.snapshot_size_factor = factor;
+    });
+    let early = draft.scenario.settings.early_finalize;
+    html! {
+        <form class="setup" {onsubmit}>
+            <div class="fields">
+                {count(t!("setup-voters"), 1..=limits::VOTERS, voters, form.edit(|d, n| d.scenario.voters = n))}
+                {count(t!("setup-observers"), 0..=limits::OBSERVERS, observers, form.edit(|d, n| d.scenario.observers = n))}
+            </div>
+            <h3>{t!("setup-disks")}</h3>
+            <p class="small">{rich!("setup-disks.text")}</p>
+            <table>
+                <thead><tr>
+                    <td /><th scope="col">{t!("server-log")}</th>
+                    <th scope="col">{t!("card-accepted")}</th><th scope="col">{t!("card-current")}</th>
+                </tr></thead>
+                <tbody>{for draft.scenario.members().all().map(|id| form.disk(id))}</tbody>
+            </table>
+            <h3>{t!("setup-settings")}</h3>
+            <div class="fields">{for (0..NUMBERS.len()).map(|index| form.number(index))}</div>
+            {checkbox(t!("setup-from-log"), from_log, toggle_from_log)}
+            {checkbox(t!("setup-early"), early, form.edit(|d, ()| d.scenario.settings.early_finalize ^= true))}
+            <h3>{t!("setup-switches")}</h3>
+            {for Switch::VARIANTS.iter().map(|switch| form.switch(switch))}
+            <div class="submit">
+                if let Some(problem) = &*refused { <p class="refusal" role="alert">{problem.explain()}</p> }
+                <div class="buttons">
+                    {select(t!("setup-opening"), openings, &draft.opening, form.edit(|d, opening| d.opening = opening))}
+                    <button class="primary" data-action="apply">{t!("setup-apply")}</button>
+                </div>
+            </div>
+        </form>
+    }
+}

@@ -1,0 +1,114 @@
+//! What the user can do to an ensemble.
+
+use yew::prelude::*;
+use zabscope_core::{ServerId, State};
+use zabscope_trace::Fault;
+use zabscope_trace::timeline::{Card, Presence};
+
+use super::{Msg, View};
+
+const SLOW_DISK_MS: u32 = 500;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Start(ServerId),
+    Write(ServerId),
+    Read(ServerId),
+    /// The leader logs a write, and dies before sending it.
+    WriteThenCrash(ServerId),
+    Fault(Fault),
+}
+
+impl Action {
+    /// Whether the demo can do it to real processes.
+    fn is_possible_for_real(&self) -> bool {
+        use Fault::{Crash, Cut, Heal, Mend, Partition, Pause, Resume};
+        matches!(
+            self,
+            Self::Start(_)
+                | Self::Write(_)
+                | Self::Fault(
+                    Crash(_) | Pause(_) | Resume(_) | Cut(_) | Mend(_) | Partition(_) | Heal
+                )
+        )
+    }
+
+    /// Its button's `data-action`, and its message's id.
+    fn name(&self, view: &View) -> &'static str {
+        match self {
+            Self::Start(id) if view.scene.cards.get(id).is_some_and(|card| card.seen.is_some()) => {
+                "restart"
+            }
+            Self::Start(_) => "start",
+            Self::Write(_) => "write",
+            Self::Read(_) => "read",
+            Self::WriteThenCrash(_) => "write-then-crash",
+            Self::Fault(fault) => match fault {
+                Fault::Crash(_) if view.props.real => "kill",
+                Fault::Crash(_) => "crash",
+                Fault::PowerLoss(_) => "power-loss",
+                Fault::Pause(_) => "pause",
+                Fault::Resume(_) => "resume",
+                Fault::Wipe(_) => "wipe",
+                Fault::SlowDisk { .. } => "slow-disk",
+                Fault::Cut(_) => "cut",
+                Fault::Delay { .. } => "delay",
+                Fault::Mend(_) => "mend",
+                Fault::Reset(_) => "reset",
+                Fault::Partition(_) => "partition",
+                Fault::Heal => "heal",
+            },
+        }
+    }
+}
+
+impl View<'_> {
+    pub(super) fn allows(&self, action: &Action) -> bool {
+        self.props.on_act.is_some() && (!self.props.real || action.is_possible_for_real())
+    }
+
+    /// Nothing, if this action cannot be taken here.
+    pub(super) fn action_button(&self, action: Action) -> Html {
+        if !self.allows(&action) {
+            return Html::default();
+        }
+        let name = action.name(self);
+        html! {
+            <button data-action={name} onclick={self.on(Msg::Act(action))}>
+                {t!(&format!("action-{name}"))}
+            </button>
+        }
+    }
+}
+
+/// What makes sense for a server in its present state.
+pub fn server_actions(card: &Card) -> Vec<Action> {
+    let id = card.id;
+    let mut actions = match card.presence {
+        Presence::Unseen | Presence::Down => {
+            return vec![Action::Start(id), Action::Fault(Fault::Wipe(id))];
+        }
+        Presence::Paused => vec![Action::Fault(Fault::Resume(id))],
+        Presence::Up | Presence::Unreachable => vec![Action::Fault(Fault::Pause(id))],
+    };
+    let slow_disk = Fault::SlowDisk { server: id, ms: SLOW_DISK_MS };
+    actions.insert(0, Action::Fault(Fault::Crash(id)));
+    actions.extend([Fault::PowerLoss(id), Fault::Wipe(id), slow_disk].map(Action::Fault));
+    if card.is_serving() {
+        actions.extend([Action::Write(id), Action::Read(id)]);
+        actions
+            .extend((card.state() == Some(State::Leading)).then_some(Action::WriteThenCrash(id)));
+    }
+    actions
+}
+
+/// What ends a fault that is in force.
+pub fn repair(fault: &Fault) -> Option<Action> {
+    Some(Action::Fault(match *fault {
+        Fault::Pause(id) => Fault::Resume(id),
+        Fault::SlowDisk { server, .. } => Fault::SlowDisk { server, ms: 0 },
+        Fault::Cut(route) | Fault::Delay { route, .. } => Fault::Mend(route),
+        Fault::Partition(_) => Fault::Partition(Vec::new()),
+        _ => return None,
+    }))
+}

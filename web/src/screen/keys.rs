@@ -1,0 +1,60 @@
+//! The keyboard.
+
+use web_sys::Element;
+use yew::prelude::*;
+use zabscope_core::ServerId;
+
+use super::{Move, Msg, Options, Panel, Props};
+use crate::settings::Settings;
+
+/// Whether this key is ours rather than a field's, a button's or the browser's.
+pub fn claim(event: &KeyboardEvent) -> bool {
+    let key = event.key();
+    let within = |selector| {
+        let target = event.target_dyn_into::<Element>();
+        target.is_some_and(|target| target.matches(selector).unwrap_or(false))
+    };
+    let typing = within("input:not([type=range], [type=checkbox]), select, textarea");
+    if event.ctrl_key() || event.meta_key() || event.alt_key() || (typing && key != "Escape") {
+        return false;
+    }
+    if key == " " && within("button, summary, [type=checkbox]") {
+        return false;
+    }
+    if matches!(&*key, "ArrowLeft" | "ArrowRight" | "PageUp" | "PageDown" | "Home" | "End" | " ") {
+        event.prevent_default();
+    }
+    true
+}
+
+pub fn meaning(
+    event: &KeyboardEvent,
+    props: &Props,
+    options: &Options,
+    settings: &Settings,
+) -> Option<Msg> {
+    let toggle = |panel| Msg::Show(Some(panel).filter(|panel| options.panel != Some(*panel)));
+    Some(match (&*event.key(), event.shift_key()) {
+        ("ArrowLeft", true) => Msg::Move(Move::LastDecision),
+        ("ArrowRight", true) => Msg::Move(Move::NextDecision),
+        ("ArrowLeft" | "PageUp", _) => Msg::Move(Move::Back),
+        ("ArrowRight" | "PageDown", _) => Msg::Move(Move::Forward),
+        ("Home", _) => Msg::Move(Move::Start),
+        ("End", _) => Msg::Move(Move::End),
+        (" ", _) => Msg::PlayOrPause,
+        ("Escape", _) if options.panel.is_none() && settings.present => {
+            Msg::Configure(Settings::switch_present)
+        }
+        ("Escape", _) => Msg::Show(None),
+        _ if settings.chosen.no_letter_keys => return None,
+        ("f" | "F", _) if props.on_act.is_some() => toggle(Panel::Break),
+        ("t" | "T", _) => Msg::set(|options| options.hide_timeline ^= true),
+        ("p" | "P", _) => Msg::Configure(Settings::switch_present),
+        ("?", _) => toggle(Panel::Help),
+        (digit, _) => {
+            let id = ServerId(digit.parse().ok()?);
+            let known = props.feed.0.borrow().latest().cards.contains_key(&id);
+            known.then(|| toggle(Panel::Server(id)))?
+        }
+    })
+}

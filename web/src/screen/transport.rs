@@ -1,0 +1,106 @@
+//! Back, Step, Next decision, Play and the scrubber.
+
+use yew::prelude::*;
+use zabscope_trace::Record;
+use zabscope_trace::timeline::StepNumber;
+
+use super::{Move, Msg, Panel, View};
+use crate::settings::Settings;
+use crate::widgets::{Icon, icon, select, typed};
+
+/// More marks than this would be a smear.
+const MAX_TICKS: usize = 40;
+
+pub(super) fn bar(view: &View) -> Html {
+    // A disabled button would drop the keyboard's focus.
+    let button = |name: &'static str, movement, content: Html| {
+        let stuck = view.target(if name == "back" { Move::Back } else { Move::Forward }).is_none();
+        html! {
+            <button class={classes!((name == "step").then_some("primary"))} data-action={name}
+                aria-disabled={stuck.to_string()} onclick={view.on(Msg::Move(movement))}>{content}</button>
+        }
+    };
+    let speeds = [0.5, 1.0, 2.0, 4.0, 16.0].map(|speed: f32| (speed, format!("{speed}×")));
+    let set_speed = view.send.reform(|speed| Msg::set(move |options| options.speed = speed));
+    html! {
+        <div class="transport">
+            <div class="stepper">
+                {button("back", Move::Back, html!(<>{icon(Icon::Back)}{t!("transport-back")}</>))}
+                {button("step", Move::Forward, html!(<>{t!("transport-step")}{icon(Icon::Forward)}</>))}
+                {button("next-decision", Move::NextDecision,
+                    html!(<>{t!("transport-next-decision")}{icon(Icon::Skip)}</>))}
+            </div>
+            <button data-action="play" onclick={view.on(Msg::PlayOrPause)}>
+                if view.playing {
+                    {icon(Icon::Pause)}{t!("transport-pause")}
+                } else {
+                    {icon(Icon::Play)}{t!("transport-play")}
+                }
+            </button>
+            <span class="quiet speed">{select(t!("transport-speed"), speeds, &view.options.speed, set_speed)}</span>
+            {scrubber(view)}
+            <span class="readout">{readout(view)}</span>
+            <div class="tools">
+                {view.props.tools.clone()}
+                if view.props.on_act.is_some() {
+                    <button data-action="break" onclick={view.on(Msg::Show(Some(Panel::Break)))}>
+                        {icon(Icon::Bolt)}{t!("break-title")}
+                    </button>
+                }
+                <button class="square wide-only" data-action="help" aria-label={t!("help-title")}
+                    onclick={view.on(Msg::Show(Some(Panel::Help)))}>{"?"}</button>
+            </div>
+            if view.settings.present {
+                <button class="square" data-action="leave-present" aria-label={t!("app-leave-present")}
+                    onclick={view.on(Msg::Configure(Settings::switch_present))}>{icon(Icon::Close)}</button>
+            }
+        </div>
+    }
+}
+
+fn scrubber(view: &View) -> Html {
+    let timeline = view.timeline;
+    let notable = |position| timeline.number(position).notable;
+    let (min, max) = (notable(timeline.start()), notable(view.limit));
+    let percent = |at: usize| 100.0 * (at - min) as f32 / (max - min).max(1) as f32;
+    let now = notable(view.now);
+    let changes = timeline.phases(timeline.start()..=view.limit).rev().take(MAX_TICKS);
+    let ticks = changes.filter(|(position, _)| *position > timeline.start());
+    let feed = view.props.feed.clone();
+    let oninput = view.send.reform(move |event: InputEvent| {
+        let number = StepNumber { notable: typed(event).parse().unwrap_or(0), routine: 0 };
+        Msg::Move(Move::To(feed.0.borrow().position_of(number)))
+    });
+    html! {
+        <div class="scrubber" style={format!("--done:{}%", percent(now))}>
+            <div class="ticks">
+                {for ticks.map(|(at, _)| html!(<i style={format!("left:{}%", percent(notable(at)))} />))}
+            </div>
+            <input type="range" aria-label={t!("transport-scrubber")} min={min.to_string()}
+                max={max.to_string()} value={now.to_string()} {oninput} />
+        </div>
+    }
+}
+
+fn readout(view: &View) -> Html {
+    let step = view.timeline.number(view.now).to_string();
+    let last = view.timeline.number(view.limit).notable;
+    let time = view.step.and_then(|step| clock(&step.record, view.props.real));
+    html! {<>
+        {match view.props.horizon {
+            Some(_) => rich!("transport-at", step),
+            None => rich!("transport-at-of", step, last),
+        }}
+        if let Some(time) = time { <span class="clock">{" · "}{time}</span> }
+    </>}
+}
+
+/// Simulated seconds, or the time of day on the server's own clock.
+pub(super) fn clock(record: &Record, real: bool) -> Option<String> {
+    if !real {
+        return Some(format!("{:.3}\u{a0}s", record.at.0 as f64 / 1e6));
+    }
+    let date = js_sys::Date::new(&(record.wall_ms? as f64).into());
+    let (hours, minutes, seconds) = (date.get_hours(), date.get_minutes(), date.get_seconds());
+    Some(format!("{hours:02}:{minutes:02}:{seconds:02}.{:03}", date.get_milliseconds()))
+}

@@ -1,0 +1,105 @@
+//! Above the stage: the verdict, the four phases, and the faults in force.
+
+use yew::prelude::*;
+use zabscope_core::{Phase, Tally};
+use zabscope_trace::timeline::{Presence, Verdict};
+
+use super::stage::Layout;
+use super::{Msg, View, action};
+use crate::explain::fault_name;
+use crate::widgets::{Icon, icon};
+
+/// The verdict, and what bears it out.
+pub fn verdict_words(verdict: Verdict, real: bool) -> (String, String) {
+    match verdict {
+        Verdict::NoLeader { up, unknown: unknown @ 1.., voters, need } if real => {
+            (t!("verdict-unknown"), t!("verdict-unknown.text", up, unknown, voters, need))
+        }
+        Verdict::NoLeader { up, voters, need, .. } => {
+            (t!("verdict-no-leader"), t!("verdict-no-leader.text", up, voters, need))
+        }
+        Verdict::LeaderGone { leader, presence } => match presence {
+            Presence::Down => (t!("verdict-leader-down", leader), t!("verdict-unnoticed")),
+            Presence::Paused => (t!("verdict-leader-frozen", leader), t!("verdict-unnoticed")),
+            _ => (t!("verdict-leader-unseen", leader), t!("verdict-leader-unseen.text")),
+        },
+        Verdict::Elected { leader, phase, tally } => {
+            let text = match tally {
+                Some(Tally { have, need }) if phase == Phase::Sync => {
+                    t!("verdict-syncing", have, need)
+                }
+                Some(Tally { have, need }) => t!("verdict-discovering", have, need),
+                None => t!("verdict-preparing"),
+            };
+            (t!("verdict-elected", leader), text)
+        }
+        Verdict::Serving { leader, epoch, serving, voters } => {
+            let verdict = match epoch {
+                Some(epoch) => t!("verdict-leads-epoch", leader, epoch),
+                None => t!("verdict-leads", leader),
+            };
+            (verdict, t!("verdict-leads.text", serving, voters))
+        }
+        Verdict::TwoLeaders { newer, older } => {
+            (t!("verdict-two", newer, older), t!("verdict-two.text"))
+        }
+    }
+}
+
+pub(super) fn bar(view: &View) -> Html {
+    let (verdict, text) = verdict_words(view.scene.verdict(), view.props.real);
+    let now = view.scene.phase;
+    let phase = |phase: Phase| {
+        html! {
+            <li aria-current={(phase == now).then_some("step")}>
+                if phase < now { {icon(Icon::Check)} }
+                {t!(&format!("phase-{phase}"))}
+            </li>
+        }
+    };
+    html! {
+        <div class="verdict-bar">
+            <h1 id="verdict">{view.props.badge.clone()}<strong>{verdict}</strong>{" "}<span>{text}</span></h1>
+            <ol class="phases">
+                {for [Phase::Election, Phase::Discovery, Phase::Sync, Phase::Broadcast].map(phase)}
+            </ol>
+        </div>
+    }
+}
+
+pub(super) fn chips(view: &View) -> Html {
+    let scene = &view.scene;
+    if scene.faults.is_empty() && scene.violations.is_empty() {
+        return Html::default();
+    }
+    let violations = scene.violations.iter().map(|(invariant, _)| {
+        let invariant = t!(&format!("invariant-{invariant}"));
+        html!(<li class="chip broken" data-violation="">{t!("why-violation", invariant)}</li>)
+    });
+    let faults = scene.faults.iter().map(|fault| {
+        let repair = action::repair(fault).filter(|repair| view.allows(repair));
+        let fault = fault_name(fault);
+        html! {
+            <li class="chip" data-fault="">
+                {icon(Icon::Bolt)}{&fault}
+                if let Some(repair) = repair {
+                    <button aria-label={t!("action-end-fault", fault)} onclick={view.on(Msg::Act(repair))}>
+                        {icon(Icon::Close)}
+                    </button>
+                }
+            </li>
+        }
+    });
+    html!(<ul class="chips">{for violations}{for faults}</ul>)
+}
+
+/// Lets the user pin the ring or the rows.
+pub(super) fn layout_choice(view: &View) -> Html {
+    let options = [
+        (None, t!("stage-automatic")),
+        (Some(Layout::Ring), t!("stage-ring")),
+        (Some(Layout::Rows), t!("stage-rows")),
+    ];
+    let pin = view.send.reform(|pinned| Msg::set(move |options| options.pinned = pinned));
+    crate::widgets::select(t!("stage-layout"), options, &view.options.pinned, pin)
+}

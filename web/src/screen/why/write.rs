@@ -1,0 +1,34 @@
+//! One write, from its client through each ACK to its commit.
+
+use yew::prelude::*;
+use zabscope_core::ServerId;
+use zabscope_trace::timeline::Write;
+
+use super::question;
+use crate::explain::op_name;
+use crate::i18n::name;
+use crate::screen::View;
+
+pub fn journey(view: &View, write: &Write) -> Html {
+    let slots = |all: Vec<ServerId>, done: &[ServerId]| {
+        let slot = |id: ServerId| match done.contains(&id) {
+            true => html!(<span class="slot agrees">{id.to_string()}</span>),
+            false => html!(<span class="slot empty" />),
+        };
+        html!(<span class="slots">{for all.into_iter().map(slot)}</span>)
+    };
+    let members = &view.scene.members;
+    let mut path = vec![t!("write-client"), name(write.origin), name(write.leader)];
+    path.dedup();
+    let acks = t!("report-count", have = write.acks.len(), need = view.scene.quorum());
+    let stage = if write.committed { 3 } else { 1 + usize::from(!write.acks.is_empty()) };
+    let done = |done: bool| if done { "✓" } else { "…" }.to_owned();
+    html! {
+        <table class="figure journey"><tbody>
+            {question(t!("write-request", op = op_name(write.op)), path.join(" → ").into(), done(true), false)}
+            {question(t!("write-proposed"), write.zxid.to_string().into(), done(true), stage == 1)}
+            {question(t!("write-acked"), slots(members.voters.iter().copied().collect(), &write.acks), acks, stage == 2)}
+            {question(t!("write-applied"), slots(members.all().collect(), &write.applied), done(write.committed), stage == 3)}
+        </tbody></table>
+    }
+}

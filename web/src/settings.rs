@@ -1,0 +1,116 @@
+//! How the user wants the app shown, and how much room there is.
+
+use std::rc::Rc;
+
+use gloo::storage::{LocalStorage, Storage};
+use gloo::utils::{document_element, window};
+use serde::{Deserialize, Serialize};
+use yew::prelude::*;
+
+use crate::i18n::Lang;
+use crate::route::{self, Route};
+
+const STORAGE_KEY: &str = "zabscope.settings";
+/// Below this many CSS pixels, one column. The style sheets use the same number.
+const NARROW_BELOW: u32 = 1000;
+
+/// Dispatch a function that changes the settings.
+pub type SettingsHandle = UseReducerHandle<Settings>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub lang: Lang,
+    pub present: bool,
+    pub width: u32,
+    pub chosen: Chosen,
+}
+
+/// What is remembered between visits. `None` follows the system.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Chosen {
+    lang: Option<Lang>,
+    dark: Option<bool>,
+    pub no_letter_keys: bool,
+}
+
+#[hook]
+pub fn use_settings() -> SettingsHandle {
+    use_context().expect("App provides the settings")
+}
+
+impl Settings {
+    pub fn load() -> Self {
+        let chosen: Chosen = recall(STORAGE_KEY).unwrap_or_default();
+        let asked = route::parameter("lang").or_else(|| Route::current().get("lang"));
+        let from = |tag: Option<String>| Lang::from_tag(&tag?);
+        let lang = from(asked).or(chosen.lang).or_else(|| from(window().navigator().language()));
+        let mut settings =
+            Self { lang: lang.unwrap_or(Lang::En), present: false, width: 0, chosen };
+        settings.measure();
+        settings
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        self.width < NARROW_BELOW
+    }
+
+    pub fn measure(&mut self) {
+        self.width = window().inner_width().ok().and_then(|w| w.as_f64()).unwrap_or(0.0) as u32;
+    }
+
+    pub fn switch_language(&mut self) {
+        self.lang = if self.lang == Lang::En { Lang::Zh } else { Lang::En };
+        self.chosen.lang = Some(self.lang);
+        route::set_parameter("lang", self.lang.code());
+    }
+
+    pub fn switch_theme(&mut self) {
+        let query = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let system = query.is_some_and(|query| query.matches());
+        let dark = !self.chosen.dark.unwrap_or(system);
+        self.chosen.dark = (dark != system).then_some(dark);
+    }
+
+    pub fn switch_present(&mut self) {
+        self.present = !self.present;
+    }
+
+    /// Tells the catalogues and the style sheets.
+    pub fn apply(&self) {
+        self.lang.select();
+        let root = document_element();
+        let theme = self.chosen.dark.map_or("system", |dark| if dark { "dark" } else { "light" });
+        _ = root.set_attribute("lang", self.lang.tag());
+        _ = root.set_attribute("data-theme", theme);
+        _ = root.toggle_attribute_with_force("data-present", self.present && !self.is_narrow());
+    }
+}
+
+impl Reducible for Settings {
+    type Action = fn(&mut Self);
+
+    fn reduce(self: Rc<Self>, change: Self::Action) -> Rc<Self> {
+        let mut settings = *self;
+        change(&mut settings);
+        if settings.chosen != self.chosen {
+            remember(STORAGE_KEY, &settings.chosen);
+        }
+        settings.into()
+    }
+}
+
+/// A browser may refuse storage, and `gloo` then throws.
+fn has_storage() -> bool {
+    window().local_storage().is_ok_and(|storage| storage.is_some())
+}
+
+pub fn recall<T: serde::de::DeserializeOwned>(key: &str) -> Option<T> {
+    has_storage().then(|| LocalStorage::get(key).ok())?
+}
+
+pub fn remember(key: &str, value: &impl Serialize) {
+    if has_storage() {
+        _ = LocalStorage::set(key, value);
+    }
+}
