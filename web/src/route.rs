@@ -60,7 +60,7 @@ pub fn rewrite(hash: String) {
         flush();
         let cooled = Timeout::new(REWRITE_EVERY_MS, || {
             COOLING.set(false);
-            PENDING.take().map(rewrite);
+            PENDING.take().into_iter().for_each(rewrite);
         });
         cooled.forget();
     }
