@@ -6,6 +6,7 @@
 pub mod diagnose;
 mod fault;
 pub mod import;
+pub mod live;
 mod merge;
 mod record;
 mod recorder;

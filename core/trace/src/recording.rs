@@ -1,10 +1,14 @@
 //! A stretch of records as a file, which the page can open with no server.
 
-use serde::{Deserialize, Serialize};
-use zabscope_core::{Members, ServerId};
+use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+use zabscope_core::{Members, ServerId, Time};
+
+use crate::diagnose::Survey;
 use crate::import::{MAX_SERVERS, Replay, Report};
-use crate::{FORMAT_VERSION, Record};
+use crate::timeline::{Position, Scene, Timeline};
+use crate::{Cause, FORMAT_VERSION, Observation, Record};
 
 /// Records hold no znode data and no credentials, so neither does this.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,9 +48,66 @@ impl Recording {
     pub const MAX_BYTES: usize = 64 << 20;
     pub const MAX_RECORDS: usize = 50_000;
 
-    pub fn new(members: Members, records: Vec<Record>) -> Self {
+    fn new(members: Members, records: Vec<Record>) -> Self {
         let (format, version) = (Format::Recording, FORMAT_VERSION);
         Self { format, version, members, records, unreachable: Vec::new(), logs: None }
+    }
+
+    /// As much of the timeline's end as may be opened again. `survey` is the latest.
+    pub fn save(timeline: &Timeline, survey: Option<&Survey>, logs: Option<&Report>) -> String {
+        // Room for what stands in for the steps before.
+        let mut steps = timeline.steps().len().min(Self::MAX_RECORDS - 4 * MAX_SERVERS);
+        loop {
+            let from = timeline.end() - steps;
+            let json =
+                Self { logs: logs.cloned(), ..Self::after(timeline, from, survey) }.to_json();
+            if json.len() <= Self::MAX_BYTES || steps == 0 {
+                return json;
+            }
+            steps /= 2;
+        }
+    }
+
+    fn after(timeline: &Timeline, from: Position, survey: Option<&Survey>) -> Self {
+        let scene = timeline.scene(from);
+        let mut this = Self::new(scene.members.clone(), Vec::new());
+        let bare = |server, cause| Record::bare(server, Time::default(), cause);
+        if let Some(survey) = survey.filter(|_| from > 0) {
+            let survey = Observation::Survey(Arc::new(survey.clone()));
+            this.records.push(bare(None, Cause::Observed(survey)));
+        }
+        for (card, seen) in scene.cards.values().filter_map(|card| Some((card, card.seen?))) {
+            let status = Some(Box::new(card.status.clone()));
+            let (boot, at, wall_ms, evidence) = (seen.boot, seen.at, seen.wall_ms, seen.evidence);
+            let gap = bare(Some(card.id), Cause::Gap { lost: from as u64 });
+            this.records.push(Record { boot, at, wall_ms, evidence, status, ..gap });
+            this.unreachable
+                .extend(card.state().is_none().then_some((this.records.len(), card.id)));
+        }
+        this.records
+            .extend(scene.faults.iter().map(|fault| bare(None, Cause::Fault(fault.clone()))));
+        for step in timeline.steps().skip(from - timeline.start()) {
+            this.records.push(step.record.clone());
+            let count = this.records.len();
+            this.unreachable.extend(step.then_unreachable.iter().map(|&id| (count, id)));
+        }
+        this
+    }
+
+    /// Its timeline. `watch` sees each record with the scene that it leads to.
+    pub fn play(self, mut watch: impl FnMut(&Record, &Scene)) -> Timeline {
+        let mut timeline = Timeline::new(self.members);
+        let mut unreachable = self.unreachable.into_iter().peekable();
+        for (count, record) in (1..).zip(self.records) {
+            timeline.push(record);
+            while let Some((_, id)) = unreachable.next_if(|(after, _)| *after <= count) {
+                timeline.lose_sight(id);
+            }
+            if let Some(step) = timeline.step(count) {
+                watch(&step.record, timeline.latest());
+            }
+        }
+        timeline
     }
 
     /// Whether a file that begins so is meant as a recording, and not as a log.
@@ -82,6 +143,10 @@ impl Recording {
 
 impl From<Replay> for Recording {
     fn from(replay: Replay) -> Self {
-        Self { logs: Some(replay.report), ..Self::new(replay.members, replay.records) }
+        Self {
+            logs: Some(replay.report),
+            unreachable: replay.silences,
+            ..Self::new(replay.members, replay.records)
+        }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use zabscope_core::{ServerId, Time};
+use zabscope_core::{Decision, Port, ServerId, State, Time};
 
 use super::narrator::Told;
 use crate::{Cause, Envelope, Record, Wire, merge};
@@ -34,8 +34,7 @@ fn content(message: Wire) -> Content {
     match message {
         Wire::Notification(n) => {
             // A settled vote's epoch changes at a moment that is not logged.
-            let epoch =
-                if n.state == zabscope_core::State::Looking { n.vote.peer_epoch.0 } else { 0 };
+            let epoch = if n.state == State::Looking { n.vote.peer_epoch.0 } else { 0 };
             [n.state as i64, n.round.0, n.vote.leader.0, n.vote.zxid.0, epoch]
         }
         Wire::Diff(zxid) => [-1, zxid.0, 0, 0, 0],
@@ -140,6 +139,36 @@ fn densest(
     // One message may have waited for a link for any length of time.
     let late = support == 1 && (at_most > Some(0) || at_least.is_some_and(|ms| ms < 0));
     Some((support, if late || middle.abs() <= CLUSTER_MS { 0 } else { middle }))
+}
+
+/// Where a server that has logged its last, until it starts again, is first missed.
+pub fn silences(records: &[Record]) -> Vec<(usize, ServerId)> {
+    // For each record, whether its server's next one is a start; `None` if there is no next.
+    let mut later = BTreeMap::new();
+    let next = records.iter().rev().map(|it| later.insert(it.server, it.cause == Cause::Started));
+    let restarts: Vec<_> = next.collect();
+    let (mut states, mut silent, mut silences) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    for (index, (record, &restarts)) in records.iter().zip(restarts.iter().rev()).enumerate() {
+        let Some(server) = record.server else { continue };
+        states.extend(record.status.as_ref().map(|status| (server, status.state)));
+        silent.remove(&server);
+        let succeeds = record.decisions.iter().any(|it| matches!(it, Decision::Established { .. }));
+        silent.retain(|&id, &mut restarts| {
+            let was = |state| states.get(&id) == Some(&Some(state));
+            let is_missed = match record.cause {
+                // A server that works has nothing to log, and the dial may be the fault.
+                Cause::DialFailed { peer, .. } => peer == id && (restarts || was(State::Looking)),
+                Cause::Closed { peer, port: Port::Quorum, .. } => peer == Some(id),
+                _ => succeeds && was(State::Leading),
+            };
+            silences.extend(is_missed.then_some((index, id)));
+            !is_missed
+        });
+        if restarts != Some(false) {
+            silent.insert(server, restarts.is_some());
+        }
+    }
+    silences
 }
 
 pub fn weave(mut stories: Stories, offsets: &Offsets) -> Vec<Record> {

@@ -45,6 +45,9 @@ pub struct Replay {
     pub members: Members,
     /// In causal order.
     pub records: Vec<Record>,
+    /// Each server whose log has fallen silent while others miss it, with the number of
+    /// records before that. A log does not say that its server was killed.
+    pub silences: Vec<(usize, ServerId)>,
     pub outcome: Outcome,
     pub report: Report,
 }
@@ -144,7 +147,13 @@ impl Importer {
         let skewed = offsets.into_iter().filter(|(_, offset)| *offset != 0);
         let clocks_ahead_ms = skewed.map(|(id, offset)| (id, -offset)).collect();
         let report = Report { files, shared_ids, clocks_ahead_ms, forgot_oldest: reader.forgot };
-        Ok(Replay { members, records, outcome: reigns.outcome(), report })
+        Ok(Replay {
+            members,
+            silences: align::silences(&records),
+            records,
+            outcome: reigns.outcome(),
+            report,
+        })
     }
 }
 

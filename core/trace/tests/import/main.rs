@@ -12,7 +12,6 @@ use std::path::Path;
 use serde::Deserialize;
 use zabscope_core::{Criterion, Decision, Members, ServerId};
 use zabscope_trace::import::{Error, Importer, Outcome, Replay};
-use zabscope_trace::timeline::Timeline;
 use zabscope_trace::{Cause, Evidence, Recording, transcript};
 
 /// A file's name and text.
@@ -114,14 +113,11 @@ fn every_recorded_run_gives_its_true_outcome() {
         let replay = case.check("recorded", &case.logs);
         assert!(replay.records.iter().all(|r| r.evidence == Evidence::Log && r.quote.is_some()));
         assert_eq!(replay.report.clocks_ahead_ms, [].into(), "{}", case.name);
-        let mut timeline = Timeline::new(replay.members.clone());
-        timeline.extend(replay.records);
+        let timeline = Recording::from(replay).play(|_, _| ());
         for (id, end) in case.truth.outcome["at_the_end"].as_object().unwrap() {
             let card = &timeline.latest().cards[&ServerId(id.parse().unwrap())];
-            // A log does not say that its server was killed.
-            if end != "down" {
-                assert_eq!(card.is_serving(), end != "not serving", "{}: server {id}", case.name);
-            }
+            let serves = end != "down" && end != "not serving";
+            assert_eq!(card.is_serving(), serves, "{}: server {id}", case.name);
         }
     }
 }
