@@ -1,7 +1,6 @@
 //! No acknowledged write is lost: concurrent writers, while real processes die and freeze.
 
 use std::net::SocketAddr;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -134,13 +133,7 @@ fn a_standalone_server_keeps_its_writes_across_a_kill() {
 fn with_injected(fault: &str) -> Ensemble {
     let mut e = Ensemble::ours(1).started();
     e[1].kill();
-    let server = e[1].command();
-    let mut strace = Command::new("strace");
-    // -D keeps the server our own child.
-    strace.args(["-D", "-f", "-o", "/dev/null", "-e", "trace=fdatasync", "-e"]);
-    strace.arg(format!("inject=fdatasync:{fault}:when=5+"));
-    strace.arg(server.get_program()).args(server.get_args());
-    e[1].spawn(strace);
+    e.start_tampered(1, "fdatasync", &format!("{fault}:when=5+"));
     e
 }
 

@@ -2,8 +2,10 @@
 //!
 //! They are one target, so that they link once.
 
+mod attach;
 mod cli;
 mod demo;
+mod doctor;
 mod durability;
 mod election;
 mod harness;
@@ -11,6 +13,7 @@ mod inspector;
 mod kazoo;
 mod peer_ports;
 mod replay;
+mod storage;
 mod sync;
 
 /// The `zabscope` under test.

@@ -13,3 +13,4 @@ pub mod logs;
 pub mod net;
 pub mod storage;
 mod summary;
+mod watch;

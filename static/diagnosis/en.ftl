@@ -117,7 +117,7 @@ own-wildcard = Server { $server } gives { $host } as its own address
         before 3.5.8 and 3.6.1 dials it as given, so after a restart the server cannot rejoin.
     .next = Put its real name in that line, and set quorumListenOnAllIPs=true.
 duplicate-myid = Two members have the same myid, { $server }
-    .evidence = Both { $first } and { $second } hold { $server }.
+    .evidence = Both { $first } and { $second } give that id.
     .next = Give each the N of the server.N line that has its own address, and restart the one that
         you change.
 own-id-called = Another member has the same myid as { who }
@@ -139,7 +139,7 @@ myid-unlisted = myid is { $id }, but there is no server.{ $id } line
 config-line = { $file }{ $line ->
         [none] {""}
        *[other] , line { $line },
-    } { $cause ->
+    } { $problem ->
         [no-myid] is missing
         [unlisted-myid] names no listed server
        *[other] { $breaks_apache ->
@@ -179,7 +179,10 @@ leader-behind = The leader's epoch is older than one that { who } has accepted
         restore that data, stop all members, back up the others too, and copy its version-2 in place of
         theirs.
 snapshot-repeats = A snapshot is sent to { who } again and again
-    .evidence = It has begun { $times } times, about { $each_ms } ms apart, without serving.{ $limit_ms ->
+    .evidence = It has begun { $times } times{ $each_ms ->
+        [0] {""}
+       *[other] , about { $each_ms } ms apart,
+    } without serving.{ $limit_ms ->
         [none] {""}
        *[other] {" "}initLimit allows { $limit_ms } ms.
     }{ $megabytes ->
@@ -252,6 +255,13 @@ slow-fsync = The disk of { who } is slow
     }. A member that takes longer than that limit is dropped.
     .next = Give dataLogDir a disk of its own. Raising syncLimit helps too, but delays every failover from
         a frozen leader.
+ack-overdue = A follower of { who } is too slow to acknowledge proposals
+    .evidence = The leader has dropped one for that; times: { $times }. Its disk is slow, or it pauses, or the
+        network does.
+    .next = Look for "fsync-ing" in the followers' logs. An fsync must take well under syncLimit × tickTime{ $limit_ms ->
+        [none] {""}
+       *[other] , which is { $limit_ms } ms
+    }.
 
 ## Advice
 
@@ -289,12 +299,10 @@ column-zxid = Zxid
 column-source = Source
 state-unknown = unknown
 state-unreachable = unreachable
-state-down = down
 state-not-serving = not serving
 source-node = inspector
 source-log = log
 source-srvr = srvr
-source-mntr = mntr
 source-election-port = election port
 source-disk = data directory
 label-fault = FAULT

@@ -103,7 +103,7 @@ own-wildcard = 服务器 { $server } 把自己的地址写成了 { $host }
         3.5.8 和 3.6.1 之前的 Apache 会照此连接，因此它重启后无法重新加入。
     .next = 在那一行写上它真实的主机名，并设置 quorumListenOnAllIPs=true。
 duplicate-myid = 两个节点的 myid 相同，都是 { $server }
-    .evidence = { $first } 和 { $second } 的内容都是 { $server }。
+    .evidence = { $first } 和 { $second } 给出的都是这个 id。
     .next = 每个节点的 myid 应是写有它自己地址的 server.N 中的 N。改完后重启该节点。
 own-id-called = 另一个节点的 myid 与{ who }相同
     .evidence = 有服务器用它自己的 id 连接它{ $caller ->
@@ -123,7 +123,7 @@ myid-unlisted = myid 是 { $id }，但配置中没有 server.{ $id }
 config-line = { $file }{ $line ->
         [none] {""}
        *[other] {" "}第 { $line } 行
-    }：{ $cause ->
+    }：{ $problem ->
         [no-myid] 文件不存在或无法读取
         [bad-myid] 第一行必须只有一个数字
         [unlisted-myid] 这个 id 不在服务器列表中
@@ -172,7 +172,10 @@ leader-behind = Leader 的 epoch 比{ who }已接受的更旧
     .next = 它上面可能是唯一的数据副本：立即备份它的 version-2，不要删除任何文件。
         要恢复这份数据，请停止所有节点，备份其余节点，再用它的 version-2 替换它们的。
 snapshot-repeats = { who }反复接收快照
-    .evidence = 已开始 { $times } 次，间隔约 { $each_ms } ms，始终没有提供服务。{ $limit_ms ->
+    .evidence = 已开始 { $times } 次{ $each_ms ->
+        [0] {""}
+       *[other] ，间隔约 { $each_ms } ms
+    }，始终没有提供服务。{ $limit_ms ->
         [none] {""}
        *[other] initLimit 允许 { $limit_ms } ms。
     }{ $megabytes ->
@@ -238,6 +241,12 @@ slow-fsync = { who }的磁盘很慢
        *[other] ，而 syncLimit × tickTime 是 { $limit_ms } ms
     }。超过这个时限的节点会被断开。
     .next = 给 dataLogDir 单独一块磁盘。调大 syncLimit 也有帮助，但 Leader 冻结时的故障转移会变慢。
+ack-overdue = { who }的一个 Follower 确认提案太慢
+    .evidence = Leader 已因此断开连接 { $times } 次。可能是它的磁盘慢、进程停顿，或者网络停顿。
+    .next = 在各 Follower 的日志中查找 "fsync-ing"。一次 fsync 必须远小于 syncLimit × tickTime{ $limit_ms ->
+        [none] {""}
+       *[other] ，即 { $limit_ms } ms
+    }。
 
 ## 建议
 
@@ -274,12 +283,10 @@ column-zxid = 事务 ID
 column-source = 来源
 state-unknown = 未知
 state-unreachable = 无法连接
-state-down = 已停止
 state-not-serving = 未提供服务
 source-node = 检查器
 source-log = 日志
 source-srvr = srvr
-source-mntr = mntr
 source-election-port = 选举端口
 source-disk = 数据目录
 label-fault = 故障

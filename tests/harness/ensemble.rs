@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::{Index, IndexMut};
+use std::process::Command;
 
 use tempfile::TempDir;
 
@@ -56,6 +57,21 @@ impl Ensemble {
         self.write_cfg(id);
         let command = self[id].command();
         self[id].spawn(command);
+    }
+
+    /// Starts it as the last arguments of another command.
+    pub fn start_under(&mut self, id: usize, wrapper: &[&str]) {
+        self.write_cfg(id);
+        let (server, mut command) = (self[id].command(), Command::new(wrapper[0]));
+        command.args(&wrapper[1..]).arg(server.get_program()).args(server.get_args());
+        self[id].spawn(command);
+    }
+
+    /// Starts it with a fault, as strace's `inject` writes it, in one system call.
+    pub fn start_tampered(&mut self, id: usize, call: &str, fault: &str) {
+        let (trace, inject) = (format!("trace={call}"), format!("inject={call}:{fault}"));
+        // -D keeps the server our own child.
+        self.start_under(id, &["strace", "-Df", "-o", "/dev/null", "-e", &trace, "-e", &inject]);
     }
 
     pub fn write_cfg(&self, id: usize) {

@@ -23,9 +23,9 @@ impl<F: Files> Store<F> {
             return Err(self.files.flaw(Name::Log(log), Flaw::NoSnapshot));
         }
         let last = rebuilt.as_ref().map_or(Zxid::ZERO, |found| found.replayed.history.last());
-        let saved_current = self.read_epoch(&catalog, Name::CurrentEpoch)?;
-        let saved_accepted = self.read_epoch(&catalog, Name::AcceptedEpoch)?;
-        let saved_secret = self.read_secret(&catalog)?;
+        let saved_current = read_epoch(&mut self.files, &catalog, Name::CurrentEpoch)?;
+        let saved_accepted = read_epoch(&mut self.files, &catalog, Name::AcceptedEpoch)?;
+        let saved_secret = read_secret(&mut self.files, &catalog)?;
         // History is saved before currentEpoch, so a crash can leave it ahead. A server
         // that holds a transaction of an epoch holds all that the epoch began with.
         let current_epoch = saved_current.unwrap_or_default().max(last.epoch());
@@ -88,32 +88,36 @@ impl<F: Files> Store<F> {
         self.files.on_dir(Dir::Log, Files::sync_dir)?;
         Ok(replayed)
     }
+}
 
-    fn read_epoch(&mut self, catalog: &Catalog, name: Name) -> Result<Option<Epoch>, StorageError> {
-        self.read_small(catalog, name, Flaw::BadEpoch, |bytes| {
-            let epoch: i32 = str::from_utf8(bytes).ok()?.trim().parse().ok()?;
-            (epoch >= 0).then_some(Epoch(epoch.into()))
-        })
-    }
+pub(super) fn read_epoch(
+    files: &mut impl Files,
+    catalog: &Catalog,
+    name: Name,
+) -> Result<Option<Epoch>, StorageError> {
+    read_small(files, catalog, name, Flaw::BadEpoch, |bytes| {
+        let epoch: i32 = str::from_utf8(bytes).ok()?.trim().parse().ok()?;
+        (epoch >= 0).then_some(Epoch(epoch.into()))
+    })
+}
 
-    fn read_secret(&mut self, catalog: &Catalog) -> Result<Option<Secret>, StorageError> {
-        self.read_small(catalog, Name::Secret, Flaw::BadSecret, |bytes| {
-            bytes.strip_prefix(SECRET_MAGIC)?.try_into().ok().map(Secret)
-        })
-    }
+fn read_secret(files: &mut impl Files, catalog: &Catalog) -> Result<Option<Secret>, StorageError> {
+    read_small(files, catalog, Name::Secret, Flaw::BadSecret, |bytes| {
+        bytes.strip_prefix(SECRET_MAGIC)?.try_into().ok().map(Secret)
+    })
+}
 
-    fn read_small<T>(
-        &mut self,
-        catalog: &Catalog,
-        name: Name,
-        flaw: Flaw,
-        parse: impl FnOnce(&[u8]) -> Option<T>,
-    ) -> Result<Option<T>, StorageError> {
-        if !catalog.others.contains(&name) {
-            return Ok(None);
-        }
-        let mut bytes = Vec::new();
-        self.files.on(name, |files| files.read(name, 0, SMALL_FILE, &mut bytes))?;
-        parse(&bytes).map(Some).ok_or_else(|| self.files.flaw(name, flaw))
+fn read_small<T>(
+    files: &mut impl Files,
+    catalog: &Catalog,
+    name: Name,
+    flaw: Flaw,
+    parse: impl FnOnce(&[u8]) -> Option<T>,
+) -> Result<Option<T>, StorageError> {
+    if !catalog.others.contains(&name) {
+        return Ok(None);
     }
+    let mut bytes = Vec::new();
+    files.on(name, |files| files.read(name, 0, SMALL_FILE, &mut bytes))?;
+    parse(&bytes).map(Some).ok_or_else(|| files.flaw(name, flaw))
 }

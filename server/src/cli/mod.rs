@@ -1,7 +1,9 @@
 //! The command line. Each subcommand is a module with its `Args` and a `run`.
 
+mod attach;
 mod check;
 mod demo;
+mod doctor;
 mod export;
 mod fuzz;
 mod replay;
@@ -30,6 +32,10 @@ enum Command {
     Check(check::Args),
     /// Step through the elections in Apache's logs
     Replay(replay::Args),
+    /// Show any ensemble, Apache's or ours, in the app; it only reads
+    Attach(attach::Args),
+    /// Say why an ensemble will not elect: exits 0 if healthy, 1 on faults, 2 if it cannot tell
+    Doctor(doctor::Args),
     /// Write the app as a static site, for any file host
     Export(export::Args),
     /// Play a scenario in the simulator, and print its transcript
@@ -47,6 +53,8 @@ pub fn main() -> ExitCode {
         Command::Server(args) => server::run(args),
         Command::Check(args) => check::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Attach(args) => attach::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Export(args) => export::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Fuzz(args) => fuzz::run(args),

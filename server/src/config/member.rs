@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 use std::str::FromStr;
 
-use zabscope_core::Port;
+use zabscope_core::{Port, ServerId};
 
 /// A host, not yet resolved, and a port.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +52,12 @@ pub struct Member {
 }
 
 impl Member {
+    /// From `server.N=…`, as one server tells another.
+    pub fn from_line(line: &str) -> Option<(ServerId, Self)> {
+        let (id, member) = line.strip_prefix("server.")?.split_once('=')?;
+        Some((ServerId(id.parse().ok()?), member.parse().ok()?))
+    }
+
     /// Where peers reach it on its election or quorum port.
     pub fn address(&self, port: Port) -> Address {
         let port = if port == Port::Election { self.election_port } else { self.quorum_port };

@@ -11,13 +11,16 @@ mod zoo_cfg;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use zabscope_core::{Config, ServerId, storage};
 
 pub use member::{Address, Member};
 pub use problem::{Cause, ConfigError, Problem};
+pub use properties::is_config_file;
 pub use zoo_cfg::Reading;
 
 #[derive(Clone, Debug)]
@@ -55,6 +58,8 @@ pub struct Admin {
     pub port: Option<u16>,
     /// `zabscope.allowedOrigins`, each as a browser would send it.
     pub allowed_origins: Vec<String>,
+    /// Where the port was opened, once it has been.
+    pub bound: OnceLock<SocketAddr>,
 }
 
 impl Admin {
@@ -88,6 +93,13 @@ impl ServerConfig {
             "client_port": self.client.as_ref().map(|client| client.port),
             "tick_ms": self.node.tick.as_millis(),
         })
+    }
+
+    /// How `attach` finds the inspector: the membership, after comments that Apache would skip.
+    pub fn introduction(&self) -> String {
+        let inspector = self.admin.bound.get().map(|bound| format!("#inspector={bound}\n"));
+        let (id, inspector) = (self.node.id, inspector.unwrap_or_default());
+        format!("#serverId={id}\n{inspector}{}\n", self.membership_text())
     }
 
     /// The membership as votes, NEWLEADER and `/zookeeper/config` spell it.

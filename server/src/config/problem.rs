@@ -74,8 +74,8 @@ pub enum Cause {
     #[error("{0} is not ASCII, and Apache reads this file as Latin-1: use \\u escapes")]
     NotAscii(String),
 
-    #[error("{key} was {earlier:?} on line {first}; this later value wins")]
-    Repeated { key: String, earlier: String, first: usize },
+    #[error("{key} has another value on line {first}; this later one wins")]
+    Repeated { key: String, first: usize },
     #[error("{0} is not a known setting, and is ignored")]
     Unknown(String),
     #[error("{0} has no effect in zabscope")]

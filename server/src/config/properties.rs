@@ -25,6 +25,14 @@ pub(super) fn read_text(path: &Path) -> Result<(String, bool), Cause> {
     Ok((UTF_8.decode(&bytes).0.into_owned(), Encoding::for_bom(&bytes).is_some()))
 }
 
+/// Tells a `zoo.cfg` from a log, by its name or else by the one key that it must have.
+pub fn is_config_file(path: &Path) -> bool {
+    let sets_data_dir = |line: &str| line.trim_start().starts_with("dataDir");
+    path.extension().is_some_and(|extension| extension == "cfg" || extension == "properties")
+        || (path.is_file()
+            && read_text(path).is_ok_and(|(text, _)| text.lines().any(sets_data_dir)))
+}
+
 /// The line without its comment. A `#` starts one only after a blank, so paths may hold it.
 pub(super) fn without_comment(line: &str) -> &str {
     if line.trim_start().starts_with(['#', '!']) {
@@ -88,8 +96,11 @@ impl Properties {
     }
 
     fn add(&mut self, key: &str, value: &str, line: usize, source: &str) {
+        let through_oddity = key.split_inclusive(|c: char| !c.is_ascii_graphic()).next();
         if key.is_empty() || !key.chars().all(|c| c.is_ascii_graphic()) {
-            return self.report(Some(line), Cause::NotASetting(source.chars().take(60).collect()));
+            // What follows may be a password.
+            let start = through_oddity.unwrap_or_default().chars().take(60).collect();
+            return self.report(Some(line), Cause::NotASetting(start));
         }
         let setting = without_comment(source);
         let commented = setting.len() < source.len();
@@ -109,8 +120,7 @@ impl Properties {
         } else if let Some(earlier) = self.entries.insert(key.into(), entry)
             && earlier.value != value.trim()
         {
-            let Entry { key, value: earlier, line: first, .. } = earlier;
-            self.report(Some(line), Cause::Repeated { key, earlier, first });
+            self.report(Some(line), Cause::Repeated { key: earlier.key, first: earlier.line });
         }
     }
 

@@ -48,7 +48,7 @@ impl Reading {
             file.report(None, Cause::NoClientPort);
         }
         let storage = storage(&mut file);
-        let hours = file.number("autopurge.purgeInterval", -1..=MAX).filter(|hours| *hours > 0);
+        let hours = file.number("autopurge.purgeInterval", -MAX..=MAX).filter(|hours| *hours > 0);
         let mut config = ServerConfig {
             // Apache's standalone server numbers its sessions as server 1.
             node: node(&mut file, myid.unwrap_or(ServerId(1)), members, &storage),
@@ -185,10 +185,9 @@ fn service(file: &mut Properties, id: ServerId, tick: Duration) -> ServiceConfig
             if file.has("minSessionTimeout") { "minSessionTimeout" } else { "maxSessionTimeout" };
         file.report_at(key, Cause::Contradiction(cause));
     }
+    // Never rejected, since a message would repeat what may be a password.
     let super_digest =
-        file.take("DigestAuthenticationProvider.superDigest", "user:hash", |value| {
-            value.contains(':').then(|| value.to_owned())
-        });
+        file.take("DigestAuthenticationProvider.superDigest", "", |v| Some(v.into()));
     ServiceConfig {
         passwords: passwords.unwrap_or(default.passwords),
         min_session_timeout,
@@ -244,11 +243,11 @@ fn storage(file: &mut Properties) -> storage::Settings {
 
 /// A count that Apache raises to a floor.
 fn at_least(file: &mut Properties, key: &'static str, floor: u32) -> Option<u32> {
-    let count = file.number(key, 0..=MAX)?.cast_unsigned();
-    if count < floor {
+    let count = file.number(key, -MAX..=MAX)?;
+    if count < floor.cast_signed() {
         file.report_at(key, Cause::Adjusted { key, used: floor.to_string() });
     }
-    Some(count.max(floor))
+    Some(count.max(floor.cast_signed()).cast_unsigned())
 }
 
 fn max_frame(file: &mut Properties) -> Option<usize> {
@@ -277,6 +276,7 @@ fn admin(file: &mut Properties) -> Admin {
         host: file.take("admin.serverAddress", HOST, parse_host).unwrap_or("127.0.0.1".into()),
         port: file.number("admin.serverPort", 0..=u16::MAX.into()).map(|port| port as u16),
         allowed_origins: origins.unwrap_or_default(),
+        bound: Default::default(),
     }
 }
 

@@ -89,6 +89,7 @@ async fn open_inspector(
     let listener = anyhow::Context::context(listener, "admin.serverAddress, admin.serverPort")?;
     info!("the app and the inspector are at http://{}/", listener.local_addr()?);
     let metrics = monitor::metrics::route(config.clone(), handle.clone());
+    let _ = config.admin.bound.set(listener.local_addr()?);
     let origins = config.admin.allowed_origins.clone();
     tokio::spawn(inspector::serve(listener, feed.clone(), metrics, origins));
     tokio::spawn(async move {

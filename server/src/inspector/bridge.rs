@@ -76,7 +76,7 @@ impl Bridge {
     }
 
     /// One connection, for as long as it lasts.
-    async fn copy(&mut self, amend: &mut impl FnMut(&mut Record)) -> anyhow::Result<()> {
+    pub async fn copy(&mut self, amend: &mut impl FnMut(&mut Record)) -> anyhow::Result<()> {
         let (mut inspector, hello) = Inspector::connect(&self.address).await?;
         if hello.server != Some(self.server) {
             bail!("it is not the inspector of server {}", self.server);

@@ -79,7 +79,10 @@ pub async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
 }
 
 pub async fn dial(address: &Address) -> io::Result<TcpStream> {
-    let mut candidates = resolve(address).await?;
+    dial_any(resolve(address).await?).await
+}
+
+pub async fn dial_any(mut candidates: Vec<SocketAddr>) -> io::Result<TcpStream> {
     // The kernel would take a wildcard for this very host.
     candidates.retain(|candidate| !candidate.ip().is_unspecified());
     if candidates.is_empty() {
@@ -100,7 +103,7 @@ pub async fn dial(address: &Address) -> io::Result<TcpStream> {
 }
 
 /// IPv4 comes first, as in Java, so that both kinds of server bind and dial the same address.
-async fn resolve(address: &Address) -> io::Result<Vec<SocketAddr>> {
+pub async fn resolve(address: &Address) -> io::Result<Vec<SocketAddr>> {
     let mut found: Vec<_> = lookup_host((address.host.as_str(), address.port)).await?.collect();
     found.sort_by_key(SocketAddr::is_ipv6);
     Ok(found)

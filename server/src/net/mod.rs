@@ -13,7 +13,7 @@ mod socket;
 
 pub use client::Client;
 pub use clients::{Clients, NewClient, Traffic};
-pub use connect::{accept, connection_name, listen, listen_when_possible};
+pub use connect::{accept, connection_name, dial_any, listen, listen_when_possible, resolve};
 pub use peers::Peers;
 pub use roster::Roster;
 pub use seats::{Seats, raise_descriptor_limit};

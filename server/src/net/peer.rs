@@ -112,7 +112,7 @@ impl Peer {
             Message::Packet(packet) => return self.send_packet(packet),
             Message::Handshake(id) => Frame::Handshake { id, address: &roster.own_address },
             Message::Notification(notification) => {
-                Frame::Notification { notification, config: &roster.text }
+                Frame::Notification { notification, config: roster.text_for(self.id) }
             }
         };
         self.socket.outgoing.push(|out| election::encode(frame, out));

@@ -5,6 +5,7 @@ use std::io;
 use std::net::IpAddr;
 
 use zabscope_core::{Port, ServerId};
+use zabscope_trace::diagnose::FIRST_PROBE_ID;
 
 use crate::config::{Address, Member, ServerConfig};
 use crate::logging::complain;
@@ -18,7 +19,8 @@ pub struct Roster {
     announced: BTreeMap<ServerId, Address>,
     /// What our handshakes and votes carry.
     pub(super) own_address: String,
-    pub(super) text: String,
+    text: String,
+    introduction: String,
 }
 
 impl Roster {
@@ -31,7 +33,13 @@ impl Roster {
             announced: BTreeMap::new(),
             own_address: own.map(|own| own.address(Port::Election).to_string()).unwrap_or_default(),
             text: config.membership_text(),
+            introduction: config.introduction(),
         }
+    }
+
+    /// The member list for a vote. Whoever only asks is also told where our inspector is.
+    pub(super) fn text_for(&self, peer: Option<ServerId>) -> &str {
+        if peer >= Some(FIRST_PROBE_ID) { &self.introduction } else { &self.text }
     }
 
     pub(super) fn is_peer(&self, id: ServerId) -> bool {
@@ -71,7 +79,7 @@ impl Roster {
         if text == self.text {
             return;
         }
-        let theirs: BTreeMap<_, _> = text.lines().filter_map(member_line).collect();
+        let theirs: BTreeMap<_, _> = text.lines().filter_map(Member::from_line).collect();
         let shape = |members: &BTreeMap<ServerId, Member>, id| {
             members.get(id).map(|each| (each.observer, each.quorum_port, each.election_port))
         };
@@ -86,9 +94,4 @@ impl Roster {
             ));
         }
     }
-}
-
-fn member_line(line: &str) -> Option<(ServerId, Member)> {
-    let (id, member) = line.strip_prefix("server.")?.split_once('=')?;
-    Some((ServerId(id.parse().ok()?), member.parse().ok()?))
 }

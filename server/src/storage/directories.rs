@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use zabscope_core::storage::{Dir, Name};
 
+const VERSION_2: &str = "version-2";
+
 #[derive(Debug)]
 pub struct Directory {
     pub path: PathBuf,
@@ -22,10 +24,18 @@ pub struct Directories {
 }
 
 impl Directories {
+    /// Makes them if need be, and keeps any other server out.
     pub fn lock(data_dir: &Path, log_dir: &Path) -> anyhow::Result<Self> {
-        let (data, log) = (make(data_dir)?, make(log_dir)?);
-        let log = if log == data { None } else { Some(Directory::lock(log)?) };
-        let directories = Self { data: Directory::lock(data)?, log };
+        make(data_dir)?;
+        make(log_dir)?;
+        let directories = Self::existing(data_dir, log_dir)?;
+        directories.log.iter().chain([&directories.data]).try_for_each(Directory::lock)?;
+        Ok(directories)
+    }
+
+    pub fn existing(data_dir: &Path, log_dir: &Path) -> anyhow::Result<Self> {
+        let (data, log) = (Directory::open(data_dir)?, Directory::open(log_dir)?);
+        let directories = Self { log: Some(log).filter(|log| log.path != data.path), data };
         directories.vet(Dir::Data)?;
         directories.vet(Dir::Log)?;
         Ok(directories)
@@ -75,30 +85,32 @@ impl Directories {
 }
 
 impl Directory {
-    fn lock(path: PathBuf) -> anyhow::Result<Self> {
-        let handle = File::open(&path).with_context(|| path.display().to_string())?;
-        match handle.try_lock() {
-            Ok(()) => Ok(Self { path, handle }),
+    fn open(parent: &Path) -> anyhow::Result<Self> {
+        let path = parent.join(VERSION_2);
+        let open =
+            || io::Result::Ok(Self { handle: File::open(&path)?, path: path.canonicalize()? });
+        open().with_context(|| path.display().to_string())
+    }
+
+    fn lock(&self) -> anyhow::Result<()> {
+        let path = self.path.display();
+        match self.handle.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(
-                "{} is locked: another server is using it. Give each its own dataDir and dataLogDir",
-                path.display()
+                "{path} is locked: another server is using it. Give each its own dataDir and dataLogDir"
             ),
-            Err(TryLockError::Error(e)) => {
-                Err(e).context(format!("cannot lock {}", path.display()))
-            }
+            result => result.with_context(|| format!("cannot lock {path}")),
         }
     }
 }
 
-/// `version-2` under `parent`, made durably if it is missing.
-fn make(parent: &Path) -> anyhow::Result<PathBuf> {
-    let path = parent.join("version-2");
-    let create = || -> io::Result<PathBuf> {
-        let missing = std::path::absolute(&path)?.ancestors().take_while(|p| !p.exists()).count();
+/// Makes `version-2` under `parent` durably, if it is missing.
+fn make(parent: &Path) -> anyhow::Result<()> {
+    let path = parent.join(VERSION_2);
+    let create = || {
+        let path = std::path::absolute(&path)?;
+        let missing = path.ancestors().take_while(|dir| !dir.exists()).count();
         fs::create_dir_all(&path)?;
-        let path = path.canonicalize()?;
-        path.ancestors().skip(1).take(missing).try_for_each(|dir| File::open(dir)?.sync_all())?;
-        Ok(path)
+        path.ancestors().skip(1).take(missing).try_for_each(|dir| File::open(dir)?.sync_all())
     };
     create().with_context(|| format!("cannot create {}", path.display()))
 }

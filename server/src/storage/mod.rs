@@ -5,6 +5,7 @@ mod directories;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::anyhow;
@@ -43,6 +44,11 @@ impl Clone for DiskFiles {
 }
 
 impl DiskFiles {
+    /// Another server's files, perhaps in use: nothing is made or locked.
+    pub fn to_read(data_dir: &Path, log_dir: &Path) -> anyhow::Result<Self> {
+        Ok(Self { directories: Arc::new(Directories::existing(data_dir, log_dir)?), writing: None })
+    }
+
     fn writer(&mut self, name: Name) -> io::Result<&File> {
         let open = match self.writing.take() {
             Some(open) if open.0 == name => open,

@@ -213,6 +213,11 @@ pub enum Kind {
         ms: u64,
         limit_ms: Option<u64>,
     },
+    AckOverdue {
+        server: Option<ServerId>,
+        times: u32,
+        limit_ms: Option<u64>,
+    },
 
     // Advice
     StrayBytes {

@@ -14,7 +14,7 @@ mod text;
 mod tests;
 
 pub use finding::{Basis, Difference, Finding, Kind, Severity};
-pub use notes::Notes;
+pub use notes::{Notes, is_working};
 pub use sign::{FIRST_PROBE_ID, Sign};
 pub use survey::{
     ConfigFile, DataDir, Entry, LineProblem, MemberList, Probe, Reach, Survey, Unloadable,

@@ -56,7 +56,7 @@ impl Notes {
 
 /// Whether a server does its job, as far as we can see. Its election port alone shows
 /// no more than that it has settled.
-pub(super) fn is_working(status: &Status) -> bool {
+pub fn is_working(status: &Status) -> bool {
     let settled = status.state.is_some_and(|state| state != State::Looking);
     status.phase.map_or(settled, |phase| phase == Phase::Broadcast)
 }

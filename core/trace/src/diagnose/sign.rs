@@ -1,7 +1,7 @@
 //! Signs of trouble, as Apache logs them and as our own nodes decide them.
 
 use serde::{Deserialize, Serialize};
-use zabscope_core::decision::{Abandoned, Abdication, Awaited, Ignored};
+use zabscope_core::decision::{Abandoned, Abdication, Awaited, Dropped, Ignored};
 use zabscope_core::{Decision, Epoch, ServerId, SyncMode};
 
 use super::Reach;
@@ -37,6 +37,12 @@ pub enum Sign {
     /// Whoever dialled the election port last.
     Caller(String),
     OwnId,
+    /// Two logs show two processes with this id at once. It is neither's record.
+    SharedId {
+        id: ServerId,
+        first: String,
+        second: String,
+    },
     /// A sender or candidate that our list lacks.
     Stranger(ServerId),
     /// Bytes of some other protocol on the election port.
@@ -52,6 +58,8 @@ pub enum Sign {
         accepted: Epoch,
     },
     GettingSnapshot,
+    /// A leader dropped a follower that left a proposal unacknowledged.
+    AckOverdue,
     Rollover,
 
     /// `currentEpoch` is below the last zxid's, or above `acceptedEpoch`.
@@ -97,6 +105,8 @@ impl Sign {
             member(rest).map(Self::Stranger)
         } else if let Some(rest) = after("Ignoring notification for non-cluster member sid ") {
             member(rest).map(Self::Stranger)
+        } else if let Some(rest) = after("Failed to resolve address: ") {
+            Some(Self::UnknownHost(cut(rest)))
         } else if let Some(rest) = after("Exception while listening") {
             Some(Self::CannotBind(rest.strip_prefix(" to address ").map(address)))
         } else if let Some(rest) = after("fsync-ing the write ahead log in ") {
@@ -111,6 +121,7 @@ impl Sign {
             let plain = [
                 ("We got a connection request from a server with our own ID", Self::OwnId),
                 ("Initial message parsing error", Self::Stray),
+                ("Closing connection to peer due to transaction timeout", Self::AckOverdue),
                 ("Getting a snapshot from leader", Self::GettingSnapshot),
                 ("Failed connect to ", Self::LeaderUnreachable),
                 ("Unable to load database on disk", Self::CannotLoad),
@@ -155,6 +166,8 @@ impl Sign {
             Some(Self::NoLearners)
         } else if starts("No snapshot found, but there are log entries. Something") {
             Some(Self::NoSnapshot)
+        } else if starts("Got unrecognized protocol version") {
+            Some(Self::Stray)
         } else if starts("zxid lower 32 bits have rolled over") {
             Some(Self::Rollover)
         } else {
@@ -168,6 +181,9 @@ impl Sign {
             Decision::DuplicateId { .. } => Self::OwnId,
             Decision::VoteIgnored { why: Ignored::NamesNonVoter(id), .. } => Self::Stranger(id),
             Decision::SyncBegun { mode: SyncMode::Snap, .. } => Self::GettingSnapshot,
+            Decision::LearnerDropped { why: Dropped::ProposalUnacked { .. }, .. } => {
+                Self::AckOverdue
+            }
             Decision::Abdicated { why: Abdication::Rollover { .. } } => Self::Rollover,
             Decision::Abdicated {
                 why: Abdication::NoQuorumOf { awaited: Awaited::FollowerInfo, .. },

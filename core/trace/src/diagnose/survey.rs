@@ -44,7 +44,7 @@ pub struct LineProblem {
     pub file: String,
     pub line: Option<u64>,
     /// The name of its kind, such as `trailing-comment`.
-    pub cause: String,
+    pub problem: String,
     /// What `check` prints.
     pub detail: String,
     pub breaks_apache: bool,

@@ -17,15 +17,18 @@ const WORDS: [&str; 18] = [
     "conf", "cons", "crst", "dirs", "dump", "envi", "gtmk", "hash", "isro", "mntr", "ruok", "srst",
     "srvr", "stat", "stmk", "wchc", "wchp", "wchs",
 ];
+/// Ours alone, for `attach`. It tells no more than the election port tells anyone.
+const INTRODUCE: &str = "zabs";
 const NOT_SERVING: &str = "This ZooKeeper instance is not currently serving requests\n";
 
 pub fn recognise(bytes: &[u8]) -> Option<&'static str> {
-    WORDS.into_iter().find(|word| word.as_bytes() == bytes)
+    WORDS.into_iter().chain([INTRODUCE]).find(|word| word.as_bytes() == bytes)
 }
 
 /// `None` if the server is stopping.
 pub async fn answer(word: &str, config: Arc<ServerConfig>, driver: &Handle) -> Option<String> {
     match word {
+        INTRODUCE => Some(config.introduction()),
         _ if !config.whitelist.allows(word) => {
             Some(format!("{word} is not executed because it is not in the whitelist.\n"))
         }

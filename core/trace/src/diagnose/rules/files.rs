@@ -15,7 +15,7 @@ pub(super) fn examine(case: &Case, found: &mut Findings) {
     for (index, file) in files.iter().enumerate() {
         for problem in &file.problems {
             // Beside a copy of a file, the local dataDir may be nobody's.
-            let may_be_elsewhere = problem.cause == "no-myid" && case.all_work();
+            let may_be_elsewhere = problem.problem == "no-myid" && case.all_work();
             let is_fault = problem.breaks_apache && !may_be_elsewhere;
             found.fault_if(is_fault, Basis::File, Kind::ConfigLine(problem.clone()));
         }

@@ -44,8 +44,10 @@ fn compare_lines(case: &Case, server: ServerId, found: &mut Findings) {
         let Some(difference) = difference(ours.as_ref(), theirs.as_ref(), probes) else { continue };
         // A proxy or a second network makes two addresses equally good.
         let both_answer = probes.iter().all(|probe| probe.is_some_and(|p| p.reach == Reach::Open));
+        let one_refuses = probes.iter().flatten().any(|probe| probe.reach == Reach::Refused);
         let harmless = match difference {
-            Difference::Host => case.all_work() || both_answer,
+            // We may stand outside a network that the members share.
+            Difference::Host => both_answer || (case.all_work() && !one_refuses),
             Difference::ElectionPort => case.all_work() && both_answer,
             Difference::Absent | Difference::Role | Difference::QuorumPort => false,
         };

@@ -74,6 +74,13 @@ fn judge(
         Sign::Stranger(stranger) => {
             (unwell || tally.basis == Basis::Log, Kind::Stranger { server, stranger })
         }
+        Sign::SharedId { id, first, second } => (
+            unwell || case.survey.probes.is_empty(),
+            Kind::DuplicateMyid { server: id, first, second },
+        ),
+        Sign::AckOverdue => {
+            (unwell, Kind::AckOverdue { server, times, limit_ms: case.sync_limit_ms(server) })
+        }
         Sign::Stray => (false, Kind::StrayBytes { server, caller: tally.caller.clone(), times }),
         Sign::MyidMissing => (unmended, Kind::MyidMissing),
         Sign::MyidUnlisted(id) => (unwell, Kind::MyidUnlisted { id }),

@@ -1,0 +1,118 @@
+//! `zabscope doctor`: why an ensemble will not elect.
+
+mod report;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+use zabscope_core::Members;
+use zabscope_trace::diagnose::{Lang, Notes, Reach, is_working};
+use zabscope_trace::timeline::{Presence, Timeline};
+use zabscope_trace::{Event, Record};
+
+use super::attach::{is_connect_string, plan};
+use crate::config;
+use crate::watch::{self, Plan};
+use report::{Outcome, Report};
+
+/// How long an ensemble that is not well is watched: an election may be under way.
+const OBSERVATION: Duration = Duration::from_secs(4);
+const PACE: Duration = Duration::from_millis(300);
+/// A stream that has been silent this long has delivered its backlog.
+const LULL: Duration = Duration::from_millis(50);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The zoo.cfg of one member or of several, or a connect string; and any of Apache's logs
+    #[arg(required = true, value_name = "CFG|HOSTS|LOG")]
+    inputs: Vec<PathBuf>,
+    /// Print the members, findings and notes as JSON
+    #[arg(long)]
+    json: bool,
+    /// The language of the report: en or zh
+    #[arg(long, default_value_t)]
+    lang: Lang,
+}
+
+/// Exits 0 if the ensemble is healthy, 1 if there are faults, and 2 if it cannot tell.
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let report = match super::block_on(examine(&args)) {
+        Ok(report) => report,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            return Ok(Outcome::Unexamined.into());
+        }
+    };
+    let text = if args.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
+    // Even if nobody reads on, the exit code must tell the truth.
+    let _ = writeln!(io::stdout(), "{text}");
+    Ok(report.outcome.into())
+}
+
+async fn examine(args: &Args) -> anyhow::Result<Report> {
+    let is_ensemble = |input: &PathBuf| is_connect_string(input) || config::is_config_file(input);
+    let (ensemble, logs): (Vec<_>, Vec<_>) = args.inputs.iter().cloned().partition(is_ensemble);
+    let replay = (!logs.is_empty()).then(|| crate::logs::read(&logs)).transpose()?;
+    let deadline = Instant::now() + OBSERVATION;
+    let plan = match ensemble.is_empty() {
+        true => None,
+        false => Some(plan(&ensemble).await?),
+    };
+    let members = plan.as_ref().map(|plan| &plan.members).or(replay.as_ref().map(|r| &r.members));
+    let mut chart = Chart::new(members.cloned().unwrap_or_default());
+    replay.into_iter().flat_map(|replay| replay.records).for_each(|record| chart.add(record));
+    let addresses = plan.as_ref().map_or_else(BTreeMap::new, Plan::addresses);
+    if let Some(plan) = plan {
+        chart.observe(plan, deadline).await;
+    }
+    Ok(Report::of(&chart.notes, chart.timeline.latest(), &addresses, args.lang))
+}
+
+/// The same view model and notes that the page keeps.
+struct Chart {
+    timeline: Timeline,
+    notes: Notes,
+}
+
+impl Chart {
+    fn new(members: Members) -> Self {
+        Self { timeline: Timeline::bounded(members, 0), notes: Notes::impatient() }
+    }
+
+    fn add(&mut self, record: Record) {
+        self.notes.observe(&record);
+        self.timeline.push(record);
+    }
+
+    async fn observe(&mut self, plan: Plan, deadline: Instant) {
+        let (feed, first_look) = watch::start(plan, PACE);
+        let mut viewer = feed.subscribe();
+        while Instant::now() < deadline {
+            match timeout(LULL, viewer.next()).await {
+                Ok(Some(Event::Records(records))) => records.into_iter().for_each(|r| self.add(r)),
+                Ok(Some(Event::Unreachable(server))) => self.timeline.lose_sight(server),
+                _ => {}
+            }
+            if first_look.is_over() && !viewer.has_more() && self.is_settled() {
+                return;
+            }
+        }
+    }
+
+    /// Whether waiting would show nothing new: nobody is slow, and no election can be on.
+    fn is_settled(&self) -> bool {
+        let scene = self.timeline.latest();
+        let mut probes = self.notes.survey().into_iter().flat_map(|survey| &survey.probes);
+        let slow = probes.any(|probe| matches!(probe.reach, Reach::Mute | Reach::Silent));
+        let up: Vec<_> =
+            scene.cards.values().filter(|card| card.presence == Presence::Up).collect();
+        let voters_up = up.iter().filter(|card| scene.members.is_voter(card.id)).count() as u32;
+        let no_quorum =
+            voters_up < scene.members.majority() && !up.iter().any(|card| card.is_serving());
+        !slow && (no_quorum || up.iter().all(|card| is_working(&card.status)))
+    }
+}

@@ -1,0 +1,147 @@
+//! What the answers mean.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use zabscope_core::{ServerId, State, Zxid};
+use zabscope_trace::diagnose::{Entry, MemberList};
+
+use super::ask::Outcome;
+use crate::config::{Address, Member};
+
+/// Of a list that a server sends us.
+const MAX_LISTED: usize = 256;
+
+fn field<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+    text.lines().find_map(|line| line.strip_prefix(label)).map(str::trim)
+}
+
+pub fn is_refusal(text: &str) -> bool {
+    text.contains("not in the whitelist")
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Srvr {
+    /// `None` unless it serves.
+    pub state: Option<State>,
+    pub zxid: Option<Zxid>,
+    pub standalone: bool,
+    pub is_zabscope: bool,
+}
+
+impl Srvr {
+    /// `None` if it is not ZooKeeper that answered.
+    pub fn parse(text: &str) -> Option<Self> {
+        if text.contains("not currently serving requests") {
+            return Some(Self::default());
+        }
+        let mode = field(text, "Mode:")?;
+        let state = match mode {
+            "leader" | "standalone" => Some(State::Leading),
+            "follower" => Some(State::Following),
+            "observer" => Some(State::Observing),
+            // Read-only mode, which is for a server without a quorum.
+            _ => None,
+        };
+        Some(Self {
+            state,
+            zxid: field(text, "Zxid:").and_then(|zxid| zxid.parse().ok()),
+            standalone: mode == "standalone",
+            is_zabscope: field(text, "Zookeeper version:").is_some_and(|v| v.contains("zabscope")),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mntr {
+    pub synced_followers: Option<u32>,
+    pub max_fsync_ms: Option<u64>,
+}
+
+impl Mntr {
+    pub fn parse(text: &str) -> Self {
+        Self {
+            synced_followers: field(text, "zk_synced_followers\t").and_then(|n| n.parse().ok()),
+            max_fsync_ms: field(text, "zk_max_fsynctime\t").and_then(|ms| ms.parse().ok()),
+        }
+    }
+}
+
+/// What a server says of itself: on its election port, to `conf`, or to `zabs`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Introduction {
+    pub id: Option<ServerId>,
+    pub servers: BTreeMap<ServerId, Member>,
+    /// Where we can dial it.
+    pub inspector: Option<Address>,
+}
+
+impl Introduction {
+    pub fn parse<T>(text: &str, outcome: &Outcome<T>) -> Self {
+        let id = field(text, "serverId=").or(field(text, "#serverId="));
+        let bound =
+            field(text, "#inspector=").and_then(|address| address.parse::<SocketAddr>().ok());
+        let inspector = bound.filter(|bound| outcome.is_local || !bound.ip().is_loopback());
+        Self {
+            id: id.and_then(|id| id.parse().ok()).map(ServerId),
+            servers: text.lines().filter_map(Member::from_line).take(MAX_LISTED).collect(),
+            inspector: inspector.zip(outcome.ip).map(|(bound, reached)| {
+                let ip = if bound.ip().is_unspecified() { reached } else { bound.ip() };
+                Address { host: ip.to_string(), port: bound.port() }
+            }),
+        }
+    }
+}
+
+pub fn member_list(
+    source: String,
+    is_file: bool,
+    owner: Option<ServerId>,
+    servers: &BTreeMap<ServerId, Member>,
+) -> MemberList {
+    let entry = |Member { host, quorum_port, election_port, observer, .. }: Member| {
+        let host = if host.contains(':') { format!("[{host}]") } else { host };
+        Entry { host, quorum_port, election_port, observer }
+    };
+    let servers = servers.iter().map(|(id, member)| (*id, entry(member.clone()))).collect();
+    MemberList { source, is_file, owner, servers }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn from(ip: &str) -> Outcome<()> {
+        Outcome { ip: ip.parse().ok(), is_local: ip.starts_with("127."), answer: Ok(()) }
+    }
+
+    #[test]
+    fn another_hosts_loopback_is_never_dialled() {
+        let inspector = |bound, ip| {
+            let found = Introduction::parse(&format!("#inspector={bound}"), &from(ip)).inspector;
+            found.map(|address| address.to_string())
+        };
+        assert_eq!(inspector("127.0.0.1:80", "192.0.2.1"), None);
+        assert_eq!(inspector("127.0.0.1:80", "127.0.0.2").unwrap(), "127.0.0.1:80");
+        assert_eq!(inspector("[::]:80", "192.0.2.1").unwrap(), "192.0.2.1:80");
+    }
+
+    #[test]
+    fn a_list_is_cut_at_its_limit() {
+        let text: String = (0..300).map(|id| format!("server.{id}=h:1:2\n")).collect();
+        assert_eq!(Introduction::parse(&text, &from("")).servers.len(), MAX_LISTED);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_answer_can_be_read(text in "((Mode: |Zxid: 0x|server.1=|#inspector=|leader)?.{0,9}\n){0,6}") {
+            let _ = (Mntr::parse(&text), Introduction::parse(&text, &from("127.0.0.1")));
+            prop_assert!(Srvr::parse(&text).is_none() || text.contains("Mode:"));
+        }
+    }
+}

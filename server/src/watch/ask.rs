@@ -1,0 +1,176 @@
+//! The two questions that any ZooKeeper server answers without a session.
+
+use std::io::{self, ErrorKind};
+use std::net::IpAddr;
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::{Instant, timeout, timeout_at};
+use zabscope_core::codec::election::{self, Decoder, Frame};
+use zabscope_core::{Notification, Round, ServerId, State, Vote};
+use zabscope_trace::diagnose::{FIRST_PROBE_ID, Reach};
+
+use crate::config::Address;
+use crate::net;
+
+/// For resolving, connecting and the answer together.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a frame that may be stale waits to be replaced.
+const LINGER: Duration = Duration::from_millis(200);
+const MAX_ANSWER: u64 = 1 << 20;
+
+pub struct Outcome<T> {
+    pub ip: Option<IpAddr>,
+    /// Whether the other end is this host, so that its loopback is ours.
+    pub is_local: bool,
+    pub answer: Result<T, Reach>,
+}
+
+impl<T> Outcome<T> {
+    pub fn reach(&self) -> Reach {
+        self.answer.as_ref().err().copied().unwrap_or(Reach::Open)
+    }
+
+    pub fn map<U>(self, read: impl FnOnce(T) -> Option<U>) -> Outcome<U> {
+        let answer = self.answer.and_then(|answer| read(answer).ok_or(Reach::Mute));
+        Outcome { ip: self.ip, is_local: self.is_local, answer }
+    }
+
+    /// Goes on with what a connection yields, if it does so in time.
+    async fn then<U>(
+        self,
+        deadline: Instant,
+        talk: impl AsyncFnOnce(T) -> io::Result<U>,
+    ) -> Outcome<U> {
+        let answer = match self.answer {
+            Ok(link) => {
+                timeout_at(deadline, talk(link)).await.ok().and_then(Result::ok).ok_or(Reach::Mute)
+            }
+            Err(reach) => Err(reach),
+        };
+        Outcome { ip: self.ip, is_local: self.is_local, answer }
+    }
+}
+
+impl From<TcpStream> for Outcome<TcpStream> {
+    fn from(stream: TcpStream) -> Self {
+        let [ip, own] = [stream.peer_addr(), stream.local_addr()].map(|end| Some(end.ok()?.ip()));
+        Self {
+            ip,
+            is_local: ip == own || ip.is_some_and(|ip| ip.is_loopback()),
+            answer: Ok(stream),
+        }
+    }
+}
+
+async fn connect(address: &Address, deadline: Instant) -> Outcome<TcpStream> {
+    let failed = |ip, reach| Outcome { ip, is_local: false, answer: Err(reach) };
+    let Ok(Ok(found)) = timeout_at(deadline, net::resolve(address)).await else {
+        return failed(None, Reach::Unresolved);
+    };
+    let ip = found.first().map(|first| first.ip());
+    match timeout_at(deadline, net::dial_any(found)).await {
+        Ok(Ok(stream)) => stream.into(),
+        Ok(Err(error)) if error.kind() == ErrorKind::ConnectionRefused => {
+            failed(ip, Reach::Refused)
+        }
+        Ok(Err(error)) if error.kind() != ErrorKind::TimedOut => failed(ip, Reach::Unroutable),
+        _ => failed(ip, Reach::Silent),
+    }
+}
+
+/// Connects, and says nothing.
+pub async fn knock(address: &Address) -> Outcome<TcpStream> {
+    connect(address, Instant::now() + PATIENCE).await
+}
+
+/// A four-letter word.
+pub async fn word(address: &Address, word: &str) -> Outcome<String> {
+    let deadline = Instant::now() + PATIENCE;
+    let talk = async |mut stream: TcpStream| {
+        stream.write_all(word.as_bytes()).await?;
+        let mut answer = Vec::new();
+        stream.take(MAX_ANSWER).read_to_end(&mut answer).await?;
+        Ok(String::from_utf8_lossy(&answer).into_owned())
+    };
+    connect(address, deadline).await.then(deadline, talk).await
+}
+
+/// Asks as a non-voter, whom a server answers in any state and never counts.
+pub struct ElectionPort {
+    pub address: Address,
+    /// Above every member's, so that our link is kept. Random, so that two who ask at
+    /// once do not replace each other's link.
+    id: ServerId,
+    /// Held, because Apache logs each new one.
+    link: Option<TcpStream>,
+    has_asked: bool,
+}
+
+impl ElectionPort {
+    pub fn new(address: Address) -> Self {
+        let id = ServerId(FIRST_PROBE_ID.0 + i64::from(getrandom::u32().unwrap_or(0)));
+        Self { address, id, link: None, has_asked: false }
+    }
+
+    /// Whether the last question's link is still open. A server that dies closes it.
+    pub fn is_connected(&mut self) -> bool {
+        let is_quiet = |link: &mut TcpStream| {
+            link.try_read(&mut [0]).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+        };
+        self.link.take_if(|link| !is_quiet(link));
+        self.link.is_some()
+    }
+
+    /// The server's state, round and last decided vote, and the text of its member list.
+    pub async fn ask(&mut self) -> Outcome<(Notification, String)> {
+        let deadline = Instant::now() + PATIENCE;
+        let is_new = !self.is_connected();
+        let connected = match self.link.take() {
+            Some(link) => link.into(),
+            None => connect(&self.address, deadline).await,
+        };
+        let talk = async |mut link: TcpStream| {
+            let mut question = Vec::new();
+            if is_new {
+                // Only a smaller id is ever called back, so this address is never dialled.
+                let address = link.local_addr()?.to_string();
+                election::encode(
+                    Frame::Handshake { id: self.id, address: &address },
+                    &mut question,
+                );
+            }
+            let notification =
+                Notification { state: State::Looking, round: Round(0), vote: Vote::BLANK };
+            election::encode(Frame::Notification { notification, config: "" }, &mut question);
+            link.write_all(&question).await?;
+
+            let mut unread = Vec::new();
+            let mut answer = receive(&mut link, &mut unread).await?;
+            // On a new link, Apache first repeats what it last sent to our id.
+            if std::mem::replace(&mut self.has_asked, true) && is_new {
+                answer =
+                    timeout(LINGER, receive(&mut link, &mut unread)).await.unwrap_or(Ok(answer))?;
+            }
+            self.link = Some(link);
+            Ok(answer)
+        };
+        connected.then(deadline, talk).await
+    }
+}
+
+async fn receive(link: &mut TcpStream, unread: &mut Vec<u8>) -> io::Result<(Notification, String)> {
+    loop {
+        let mut rest = &unread[..];
+        let frame = Decoder::for_dialled().decode(&mut rest).map_err(io::Error::other)?;
+        if let Some(Frame::Notification { notification, config }) = frame {
+            let (config, used) = (config.to_owned(), unread.len() - rest.len());
+            unread.drain(..used);
+            return Ok((notification, config));
+        }
+        if link.read_buf(unread).await? == 0 {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Watches any ensemble from outside, for `attach` and `doctor`.
+//!
+//! It only reads: it opens no session, never votes, and dials only what the user or the
+//! ensemble's own member lists name. What it learns becomes records in a [`Feed`].
+
+mod answers;
+mod ask;
+mod data_dir;
+mod plan;
+mod watcher;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use tokio::time::sleep;
+use zabscope_core::{Epoch, Port, ServerId, Status, Time};
+use zabscope_trace::diagnose::{MemberList, Probe, Survey};
+use zabscope_trace::{Cause, Evidence, FORMAT_VERSION, Hello, Observation, Record};
+
+use crate::config::Address;
+use crate::daemon::wall_ms;
+use crate::inspector::Feed;
+use ask::{ElectionPort, Outcome};
+pub use plan::Plan;
+use watcher::Watcher;
+
+/// Between looks at what seldom changes: data directories, and other lists' addresses.
+const RARELY: Duration = Duration::from_secs(60);
+/// Addresses from lists that disagree with the one that we watch by.
+const MAX_SECOND_ADDRESSES: usize = 64;
+
+/// Starts watching, with one `srvr` to each member every `pace`.
+pub fn start(plan: Plan, pace: Duration) -> (Feed, FirstLook) {
+    let hello = Hello { version: FORMAT_VERSION, members: plan.members, server: None, demo: false };
+    let feed = Feed::new(hello);
+    let watched =
+        plan.targets.iter().filter_map(|(id, target)| Some((*id, target.election.clone()?)));
+    let state =
+        Shared { survey: plan.survey.clone(), dialled: watched.collect(), ..Shared::default() };
+    let board = Board {
+        feed: feed.clone(),
+        began: Instant::now(),
+        boot: wall_ms().unsigned_abs(),
+        shared: Arc::new(Mutex::new(state)),
+    };
+    let first_look = FirstLook::default();
+
+    board.publish_survey();
+    for list in plan.survey.lists {
+        board.check_addresses(&list, &first_look);
+    }
+    for (id, target) in plan.targets {
+        tokio::spawn(Watcher::new(board.clone(), id, target, pace).run(first_look.clone()));
+    }
+    for (file, dirs) in plan.directories {
+        tokio::spawn(data_dir::watch(board.clone(), file, dirs, first_look.clone()));
+    }
+    // A page that has forgotten its oldest records still needs a survey.
+    tokio::spawn(async move {
+        loop {
+            sleep(RARELY).await;
+            board.publish_survey();
+        }
+    });
+    (feed, first_look)
+}
+
+/// Each task holds a clone until it has reported once.
+#[derive(Clone, Default)]
+pub struct FirstLook(Arc<()>);
+
+impl FirstLook {
+    pub fn is_over(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+}
+
+/// Where the tasks put what they learn.
+#[derive(Clone)]
+struct Board {
+    feed: Feed,
+    began: Instant,
+    boot: u64,
+    shared: Arc<Mutex<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    survey: Survey,
+    /// Election addresses that some task asks.
+    dialled: BTreeSet<(ServerId, Address)>,
+    second_addresses: usize,
+    records: u64,
+    /// How often any member has been seen to change its state.
+    changes: u64,
+    /// The epoch of the leader last seen to serve.
+    epoch: Epoch,
+}
+
+impl Board {
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().expect("nothing panics while holding it")
+    }
+
+    fn record(&self, server: Option<ServerId>, evidence: Evidence, seen: Observation) -> Record {
+        let mut shared = self.shared();
+        shared.records += 1;
+        let at = Time(self.began.elapsed().as_micros() as u64);
+        let bare = Record::bare(server, at, Cause::Observed(seen));
+        Record { seq: shared.records, wall_ms: Some(wall_ms()), evidence, ..bare }
+    }
+
+    fn publish_status(
+        &self,
+        server: ServerId,
+        boot: u64,
+        evidence: Evidence,
+        status: Status,
+        changed: bool,
+    ) {
+        let record = self.record(Some(server), evidence, Observation::Poll { changed });
+        self.feed.publish(Record { boot, status: Some(Box::new(status)), ..record });
+    }
+
+    fn publish_survey(&self) {
+        let survey = Observation::Survey(Arc::new(self.shared().survey.clone()));
+        let record = self.record(None, Evidence::Srvr, survey);
+        // A page may outlive this process, and must not take the next one's surveys for repeats.
+        self.feed.publish(Record { boot: self.boot, ..record });
+    }
+
+    fn amend(&self, change: impl FnOnce(&mut Survey)) {
+        let changed = {
+            let survey = &mut self.shared().survey;
+            let before = survey.clone();
+            change(survey);
+            *survey != before
+        };
+        if changed {
+            self.publish_survey();
+        }
+    }
+
+    fn note_probe<T>(
+        &self,
+        server: ServerId,
+        port: Port,
+        address: &Address,
+        outcome: &Outcome<T>,
+        primary: bool,
+    ) {
+        let (address, ip) = (address.to_string(), outcome.ip.map(|ip| ip.to_string()));
+        let probe = Probe { server, port, address, ip, reach: outcome.reach(), primary };
+        self.amend(|survey| {
+            let key = |probe: &Probe| (probe.server, probe.port as u8, probe.address.clone());
+            match survey.probes.binary_search_by_key(&key(&probe), key) {
+                Ok(at) => survey.probes[at] = probe,
+                Err(at) => survey.probes.insert(at, probe),
+            }
+        });
+    }
+
+    /// A member has told us its list.
+    fn note_list(&self, list: MemberList, first_look: &FirstLook) {
+        self.check_addresses(&list, first_look);
+        self.amend(|survey| {
+            survey.lists.retain(|old| old.is_file || old.owner != list.owner);
+            survey.lists.push(list);
+            survey.lists.sort_by_key(|list| list.owner.filter(|_| !list.is_file));
+        });
+    }
+
+    /// Where lists disagree, whether the other address answers tells a proxy from a typo.
+    fn check_addresses(&self, list: &MemberList, first_look: &FirstLook) {
+        for (&server, entry) in list.servers.iter().filter(|(_, entry)| !entry.is_wildcard()) {
+            let Ok(address) = entry.election_address().parse::<Address>() else { continue };
+            let mut shared = self.shared();
+            if shared.second_addresses == MAX_SECOND_ADDRESSES
+                || !shared.dialled.insert((server, address.clone()))
+            {
+                continue;
+            }
+            shared.second_addresses += 1;
+            let (board, mut first_look) = (self.clone(), Some(first_look.clone()));
+            tokio::spawn(async move {
+                let mut port = ElectionPort::new(address.clone());
+                loop {
+                    board.note_probe(server, Port::Election, &address, &port.ask().await, false);
+                    first_look.take();
+                    sleep(RARELY).await;
+                }
+            });
+        }
+    }
+}

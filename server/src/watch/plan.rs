@@ -1,0 +1,294 @@
+//! From the user's files or connect string to what is dialled.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use futures_util::future::join_all;
+use zabscope_core::{Members, Port, ServerId, State};
+use zabscope_trace::diagnose::{ConfigFile, LineProblem, Survey};
+
+use super::answers::{Introduction, Srvr, member_list};
+use super::ask;
+use crate::config::{Address, Cause, Member, Problem, Reading, ServerConfig};
+
+const MAX_WATCHED: usize = 64;
+const DEFAULT_CLIENT_PORT: u16 = 2181;
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub members: Members,
+    pub(super) targets: BTreeMap<ServerId, Target>,
+    pub(super) survey: Survey,
+    /// `dataDir` and `dataLogDir`, by their file's place in the survey.
+    pub(super) directories: Vec<(usize, [PathBuf; 2])>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Target {
+    pub client: Option<Address>,
+    /// Another member's `clientPort` on this one's host: if it fails, that shows nothing.
+    pub client_is_guessed: bool,
+    pub election: Option<Address>,
+}
+
+impl Plan {
+    /// Where to find a member, for a person.
+    pub fn addresses(&self) -> BTreeMap<ServerId, String> {
+        let address = |target: &Target| {
+            let given = target.client.as_ref().filter(|_| !target.client_is_guessed);
+            given.or(target.election.as_ref()).map(Address::to_string).unwrap_or_default()
+        };
+        self.targets.iter().map(|(id, target)| (*id, address(target))).collect()
+    }
+
+    /// From the `zoo.cfg` of one member or of several.
+    pub fn of_files(paths: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut plan = Self::default();
+        let (mut configs, mut seen) = (Vec::new(), Vec::new());
+        for path in paths {
+            let real = path.canonicalize().with_context(|| path.display().to_string())?;
+            if !seen.contains(&real) {
+                seen.push(real);
+                configs.push(plan.add_file(path)?);
+            }
+        }
+        // Files gathered from several hosts all find the one myid that is here.
+        for (index, config) in configs.iter_mut().enumerate() {
+            let files = &plan.survey.files;
+            let sharing = files.iter().filter(|file| file.data_dir == files[index].data_dir);
+            config.myid = config.myid.filter(|_| sharing.count() == 1);
+            if !config.node.is_standalone() {
+                let source = files[index].path.clone();
+                plan.survey.lists.push(member_list(source, true, config.myid, &config.servers));
+            }
+        }
+        let agreeing = |config: &&ServerConfig| {
+            let same = configs.iter().filter(|other| other.node.members == config.node.members);
+            (!config.node.is_standalone(), same.count())
+        };
+        let commonest = configs.iter().rev().max_by_key(agreeing).context("no file")?;
+        plan.members = commonest.node.members.clone();
+        for config in &configs {
+            for id in config.node.members.all() {
+                plan.targets.entry(id).or_insert_with(|| target(id, &configs));
+            }
+        }
+        for config in configs.iter().filter(|config| config.node.is_standalone()) {
+            let client = config.client.as_ref().map(|client| dialable(client, "127.0.0.1"));
+            let target = plan.targets.entry(config.node.id).or_default();
+            (target.client, target.client_is_guessed) = (client.or(target.client.take()), false);
+        }
+        plan.within_limit()
+    }
+
+    fn add_file(&mut self, path: &Path) -> anyhow::Result<ServerConfig> {
+        let read = |base| Reading::of(path, base).map_err(|problem| anyhow::anyhow!("{problem}"));
+        let mut reading = read(Path::new(""))?;
+        // We do not know where its server was started, and beside the file is the best guess.
+        if !reading.config.data_dir.is_dir() {
+            reading = read(path.parent().unwrap_or(Path::new("")))?;
+        }
+        let Reading { config, problems } = reading;
+        let is_a_config = !config.servers.is_empty() || config.client.is_some();
+        if !is_a_config && problems.iter().any(|p| p.cause == Cause::Missing("dataDir")) {
+            bail!(
+                "{} is no zoo.cfg: it has no dataDir, clientPort or server.N line",
+                path.display()
+            );
+        }
+        let data_dir = config.data_dir.canonicalize().ok().filter(|dir| dir.read_dir().is_ok());
+        if data_dir.is_some() {
+            let dirs = [config.data_dir.clone(), config.log_dir.clone()];
+            self.directories.push((self.survey.files.len(), dirs));
+        }
+        let matters = |problem: &&Problem| match problem.cause {
+            Cause::NoMyid(_) => data_dir.is_some(),
+            // These are about zabscope, and the file may be Apache's.
+            Cause::Security(_) | Cause::ManyAddresses(_) | Cause::NoEffect(_) => false,
+            _ => true,
+        };
+        self.survey.files.push(ConfigFile {
+            path: path.display().to_string(),
+            myid: config.myid.or(config.node.is_standalone().then_some(config.node.id)),
+            problems: problems.iter().filter(matters).map(line_problem).collect(),
+            data_dir: data_dir.map(|dir| dir.display().to_string()),
+            tick_ms: config.node.tick.as_millis() as u64,
+            init_limit: config.node.init_limit,
+            sync_limit: config.node.sync_limit,
+            autopurge: config.purge_interval.is_some(),
+            data: None,
+        });
+        Ok(config)
+    }
+
+    /// From `host:port,host:port/chroot`. The members are asked who they are.
+    pub async fn of_connect_string(text: &str) -> anyhow::Result<Self> {
+        let addresses = parse_connect_string(text)?;
+        ensure!(addresses.len() <= MAX_WATCHED, "at most {MAX_WATCHED} servers can be watched");
+        let answers = join_all(addresses.iter().map(introduce)).await;
+        let lists = answers.iter().map(|(_, introduction)| &introduction.servers);
+        let servers = lists.max_by_key(|servers| servers.len()).cloned().unwrap_or_default();
+
+        let mut plan = Self::default();
+        let mut unnamed = Vec::new();
+        for (address, (srvr, introduction)) in addresses.into_iter().zip(answers) {
+            let id = introduction.id.or_else(|| listed_at(&address, &servers));
+            let observes = srvr.state == Some(State::Observing);
+            match id.filter(|id| !plan.targets.contains_key(id)) {
+                Some(id) => plan.add_member(id, Some(address), observes),
+                None => unnamed.push((address, observes)),
+            }
+        }
+        // Those left over take the ids left over, in order.
+        let mut ids = servers.keys().copied().chain((1..).map(ServerId));
+        for (address, observes) in unnamed {
+            let id = ids.find(|id| !plan.targets.contains_key(id)).expect("the ids are endless");
+            plan.survey.assumed_ids.insert(id);
+            plan.add_member(id, Some(address), observes);
+        }
+        for (id, member) in servers {
+            let client = member.client.as_ref().map(|client| dialable(client, &member.host));
+            plan.add_member(id, client.filter(|client| !client.is_wildcard()), member.observer);
+            let election = Some(member.address(Port::Election)).filter(|at| !at.is_wildcard());
+            plan.targets.entry(id).or_default().election = election;
+        }
+        plan.within_limit()
+    }
+
+    fn add_member(&mut self, id: ServerId, client: Option<Address>, observes: bool) {
+        self.targets.entry(id).or_insert(Target { client, ..Target::default() });
+        let Members { voters, observers } = &mut self.members;
+        let (role, other) = if observes { (observers, voters) } else { (voters, observers) };
+        role.insert(id);
+        other.remove(&id);
+    }
+
+    fn within_limit(self) -> anyhow::Result<Self> {
+        ensure!(self.targets.len() <= MAX_WATCHED, "at most {MAX_WATCHED} servers can be watched");
+        Ok(self)
+    }
+}
+
+/// A member binds what its own file says, so that file is believed first.
+fn target(id: ServerId, configs: &[ServerConfig]) -> Target {
+    let own =
+        configs.iter().find(|config| config.myid == Some(id) && config.servers.contains_key(&id));
+    let lines: Vec<&Member> =
+        own.into_iter().chain(configs).filter_map(|c| c.servers.get(&id)).collect();
+    let named = lines.iter().find(|line| !line.address(Port::Election).is_wildcard());
+    // A wildcard stands only in a member's own file, which we take to be this host's.
+    let host = named.map_or("127.0.0.1", |line| &line.host);
+    let election = dialable(&lines[0].address(Port::Election), host);
+    let listed =
+        own.and_then(|own| own.client.as_ref()).or(lines.iter().find_map(|l| l.client.as_ref()));
+    let guessed = || configs.iter().find_map(|config| shared_client_port(config, host));
+    Target {
+        client: listed.map(|client| dialable(client, host)).or_else(guessed),
+        client_is_guessed: listed.is_none(),
+        election: Some(election),
+    }
+}
+
+/// Members on hosts of their own nearly always have the same `clientPort`.
+fn shared_client_port(config: &ServerConfig, host: &str) -> Option<Address> {
+    let client = config.client.as_ref()?;
+    let is_alone = config.servers.values().filter(|member| member.host == host).count() == 1;
+    // On loopback, a server that binds the wildcard would answer for its neighbour.
+    let is_loopback = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    let is_own =
+        config.myid.and_then(|id| config.servers.get(&id)).is_some_and(|own| own.host == host);
+    (is_alone && !is_own && !(is_loopback && client.is_wildcard()))
+        .then(|| Address { host: host.into(), port: client.port })
+}
+
+/// `address`, with `host` in place of a wildcard.
+fn dialable(address: &Address, host: &str) -> Address {
+    let host = if address.is_wildcard() { host } else { &address.host };
+    Address { host: host.into(), port: address.port }
+}
+
+fn line_problem(problem: &Problem) -> LineProblem {
+    LineProblem {
+        file: problem.file.display().to_string(),
+        line: problem.line.map(|line| line as u64),
+        problem: <&str>::from(&problem.cause).into(),
+        detail: problem.cause.to_string(),
+        breaks_apache: problem.cause.breaks_apache(),
+    }
+}
+
+fn parse_connect_string(text: &str) -> anyhow::Result<Vec<Address>> {
+    let hosts = text.split_once('/').map_or(text, |(hosts, _chroot)| hosts);
+    let mut addresses = Vec::new();
+    for host in hosts.split(',').map(str::trim).filter(|host| !host.is_empty()) {
+        let has_port = host.contains(':') && !host.ends_with(']');
+        let full = if has_port { host.into() } else { format!("{host}:{DEFAULT_CLIENT_PORT}") };
+        let address: Address =
+            full.parse().with_context(|| format!("{host:?} is not host:port"))?;
+        if !addresses.contains(&address) {
+            addresses.push(dialable(&address, "127.0.0.1"));
+        }
+    }
+    ensure!(!addresses.is_empty(), "{text:?} is neither a file nor host:port,host:port");
+    Ok(addresses)
+}
+
+async fn introduce(address: &Address) -> (Srvr, Introduction) {
+    let Ok(srvr) = ask::word(address, "srvr").await.map(|text| Srvr::parse(&text)).answer else {
+        return Default::default();
+    };
+    let outcome = ask::word(address, if srvr.is_zabscope { "zabs" } else { "conf" }).await;
+    (srvr, Introduction::parse(outcome.answer.as_deref().unwrap_or_default(), &outcome))
+}
+
+/// The one member whose line fits a client address.
+fn listed_at(address: &Address, servers: &BTreeMap<ServerId, Member>) -> Option<ServerId> {
+    let fits = |member: &Member| match &member.client {
+        Some(client) => dialable(client, &member.host) == *address,
+        None => member.host == address.host,
+    };
+    let mut fitting = servers.iter().filter(|(_, member)| fits(member));
+    fitting.next().filter(|_| fitting.next().is_none()).map(|(id, _)| *id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The client addresses that one file, with `myid` 1, leads to.
+    fn clients(lines: &str) -> anyhow::Result<Vec<String>> {
+        let dir = tempfile::tempdir()?;
+        std::fs::write(dir.path().join("myid"), "1")?;
+        let path = dir.path().join("zoo.cfg");
+        std::fs::write(
+            &path,
+            format!("dataDir={}\nclientPort=2181\n{lines}", dir.path().display()),
+        )?;
+        let targets = Plan::of_files(&[path])?.targets.into_values();
+        Ok(targets.map(|t| t.client.map(|at| at.to_string()).unwrap_or_default()).collect())
+    }
+
+    #[test]
+    fn a_client_port_is_guessed_only_for_a_host_of_its_own() {
+        assert_eq!(clients("server.1=a:1:2\nserver.2=b:1:2").unwrap(), ["a:2181", "b:2181"]);
+        assert_eq!(clients("server.1=a:1:2\nserver.2=a:3:4").unwrap(), ["a:2181", ""]);
+        assert_eq!(clients("server.1=a:1:2\nserver.2=a:3:4;9").unwrap(), ["a:2181", "a:9"]);
+        let loopback = "server.1=127.0.0.1:1:2\nserver.2=127.0.0.2:1:2";
+        assert_eq!(clients(loopback).unwrap(), ["127.0.0.1:2181", ""]);
+    }
+
+    #[test]
+    fn too_many_servers_are_refused() {
+        let lines: String = (1..=65).map(|id| format!("server.{id}=h{id}:1:2\n")).collect();
+        assert!(clients(&lines).unwrap_err().to_string().contains("at most 64"));
+    }
+
+    #[test]
+    fn a_connect_string_is_read_as_clients_read_it() {
+        let addresses = parse_connect_string("a:1, b,[::1],a:1/app").unwrap();
+        let spelt: Vec<_> = addresses.iter().map(Address::to_string).collect();
+        assert_eq!(spelt, ["a:1", "b:2181", "[::1]:2181"]);
+    }
+}

@@ -1,0 +1,311 @@
+//! One member: asked slowly, or followed through its inspector if it is one of ours.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use tokio::task::AbortHandle;
+use tokio::time::sleep;
+use zabscope_core::{Notification, Phase, Port, ServerId, State, Status, Tally};
+use zabscope_trace::Evidence;
+
+use super::answers::{Introduction, Mntr, Srvr, is_refusal, member_list};
+use super::ask::{self, ElectionPort};
+use super::plan::Target;
+use super::{Board, FirstLook, RARELY};
+use crate::config::Address;
+use crate::inspector::bridge::Bridge;
+
+/// In turns of the pace. Each question on the election port adds lines to Apache's log.
+const ASK_WHILE_OUT: u32 = 2;
+/// Where the election port is all that we have, and the member has settled.
+const ASK_WHILE_SETTLED: u32 = 5;
+const MNTR_EVERY: u32 = 10;
+
+pub struct Watcher {
+    board: Board,
+    id: ServerId,
+    target: Target,
+    pace: Duration,
+    election: Option<ElectionPort>,
+    /// Counts its runs, as far as losing sight of it shows them.
+    boot: u64,
+    seen: Seen,
+    /// The bridge to its inspector, and whether that delivers.
+    bridge: Option<(Address, AbortHandle)>,
+    streaming: Arc<AtomicBool>,
+    knocked: Option<Instant>,
+}
+
+/// What we know of its present run.
+#[derive(Default)]
+struct Seen {
+    turns: u32,
+    srvr: Option<Srvr>,
+    mntr: Option<Mntr>,
+    mntr_is_blocked: bool,
+    report: Option<Notification>,
+    introduction: Introduction,
+    /// The turn of the last question on the election port, and the board's count of changes.
+    asked: Option<(u32, u64)>,
+    published: Option<Status>,
+}
+
+impl Watcher {
+    pub fn new(board: Board, id: ServerId, target: Target, pace: Duration) -> Self {
+        let (election, boot) = (target.election.clone().map(ElectionPort::new), board.boot);
+        let (seen, streaming) = Default::default();
+        Self {
+            board,
+            id,
+            target,
+            pace,
+            election,
+            boot,
+            seen,
+            bridge: None,
+            streaming,
+            knocked: None,
+        }
+    }
+
+    pub async fn run(mut self, first_look: FirstLook) {
+        self.turn(&first_look).await;
+        drop(first_look);
+        loop {
+            sleep(self.pace).await;
+            self.turn(&FirstLook::default()).await;
+        }
+    }
+
+    async fn turn(&mut self, first_look: &FirstLook) {
+        let before = self.seen.srvr.map(|srvr| srvr.state);
+        // Side by side at first, so that a silent host takes one timeout and not two.
+        let early = self.election.as_mut().filter(|_| self.seen.turns == 0);
+        let (srvr, mut answer) = tokio::join!(
+            async {
+                Some(
+                    ask::word(self.target.client.as_ref()?, "srvr")
+                        .await
+                        .map(|text| Srvr::parse(&text)),
+                )
+            },
+            async { Some(early?.ask().await) },
+        );
+        if let Some((address, outcome)) = self.target.client.as_ref().zip(srvr.as_ref())
+            && (outcome.answer.is_ok() || !self.target.client_is_guessed)
+        {
+            self.board.note_probe(self.id, Port::Client, address, outcome, true);
+            self.target.client_is_guessed = false;
+        }
+        self.seen.srvr = srvr.and_then(|outcome| outcome.answer.ok());
+        let changed = before != self.seen.srvr.map(|srvr| srvr.state);
+        if answer.is_none()
+            && (changed || self.is_question_due())
+            && let Some(port) = &mut self.election
+        {
+            answer = Some(port.ask().await);
+        }
+
+        let mut evidence = self.seen.srvr.map(|_| Evidence::Srvr);
+        if let Some(outcome) = answer {
+            self.take_answer(outcome, first_look);
+            let serves = self.seen.srvr.is_some_and(|srvr| srvr.state.is_some());
+            evidence =
+                self.seen.report.filter(|_| !serves).map(|_| Evidence::ElectionPort).or(evidence);
+        }
+        if self.seen.srvr.is_none() && self.seen.report.is_none() {
+            return self.lose_sight();
+        }
+        // A member that serves is on the screen before any slower question is put.
+        self.publish(evidence);
+        if self.ask_more(changed).await {
+            self.publish(Some(Evidence::Mntr));
+        }
+        self.follow_inspector(first_look);
+        self.knock_on_quorum_port().await;
+        self.seen.turns += 1;
+    }
+
+    fn is_question_due(&mut self) -> bool {
+        let Some((turn, changes)) = self.seen.asked else { return true };
+        let (waited, connected) = (
+            self.seen.turns - turn,
+            self.election.as_mut().is_some_and(ElectionPort::is_connected),
+        );
+        let shared = self.board.shared();
+        match (self.seen.srvr, self.seen.report) {
+            // It has changed leaders between two of our turns, or its port was down.
+            (Some(Srvr { state: Some(_), .. }), report) => match report {
+                Some(report) => report.vote.peer_epoch < shared.epoch && shared.changes != changes,
+                None => self.pace * waited >= RARELY,
+            },
+            (None, _) if !connected || shared.changes != changes => true,
+            (None, Some(report)) if report.state != State::Looking => waited >= ASK_WHILE_SETTLED,
+            _ => waited >= ASK_WHILE_OUT,
+        }
+    }
+
+    fn take_answer(
+        &mut self,
+        outcome: ask::Outcome<(Notification, String)>,
+        first_look: &FirstLook,
+    ) {
+        let Some(address) = &self.target.election else { return };
+        self.board.note_probe(self.id, Port::Election, address, &outcome, true);
+        self.seen.asked = Some((self.seen.turns, self.board.shared().changes));
+        self.seen.report = outcome.answer.as_ref().ok().map(|(report, _)| *report);
+        let Ok((_, text)) = &outcome.answer else { return };
+        self.seen.introduction = Introduction::parse(text, &outcome);
+        // ZooKeeper 3.4 sends no list.
+        if !self.seen.introduction.servers.is_empty() {
+            let source = format!("server.{} ({address})", self.id);
+            let list = member_list(source, false, Some(self.id), &self.seen.introduction.servers);
+            self.board.note_list(list, first_look);
+        }
+    }
+
+    /// The words beyond `srvr`. Returns whether `mntr` told us anything.
+    async fn ask_more(&mut self, changed: bool) -> bool {
+        let Some((address, srvr)) = self.target.client.as_ref().zip(self.seen.srvr) else {
+            return false;
+        };
+        if changed && srvr.is_zabscope && self.seen.report.is_none() {
+            let outcome = ask::word(address, "zabs").await;
+            self.seen.introduction =
+                Introduction::parse(outcome.answer.as_deref().unwrap_or_default(), &outcome);
+        }
+        let is_due =
+            (changed || self.seen.turns.is_multiple_of(MNTR_EVERY)) && !self.seen.mntr_is_blocked;
+        if changed {
+            self.seen.mntr = None;
+        }
+        let answer = match is_due {
+            true => ask::word(address, "mntr").await.answer.ok(),
+            false => None,
+        };
+        if let Some(text) = &answer {
+            self.seen.mntr_is_blocked = is_refusal(text);
+            self.seen.mntr = text.starts_with("zk_").then(|| Mntr::parse(text));
+        }
+        let Seen { mntr, mntr_is_blocked, .. } = self.seen;
+        self.board.amend(|survey| {
+            for (set, holds) in [
+                (&mut survey.mntr_blocked, mntr_is_blocked),
+                (&mut survey.standalone, srvr.standalone),
+            ] {
+                set.remove(&self.id);
+                set.extend(holds.then_some(self.id));
+            }
+            survey.max_fsync_ms.extend(mntr.and_then(|mntr| Some((self.id, mntr.max_fsync_ms?))));
+        });
+        answer.is_some() && mntr.is_some()
+    }
+
+    fn status(&self) -> Status {
+        let Seen { srvr, report, mntr, .. } = self.seen;
+        let serving_as = srvr.and_then(|srvr| srvr.state);
+        let state = serving_as.or(report.map(|report| report.state));
+        let report = report.filter(|report| Some(report.state) == state);
+        // A LOOKING server answers with the vote that it last decided on, not its proposal.
+        let vote = report.filter(|report| report.state != State::Looking).map(|report| report.vote);
+        let last_zxid = srvr.and_then(|srvr| srvr.zxid);
+        let phase = match (serving_as, state) {
+            (Some(_), _) => Some(Phase::Broadcast),
+            (None, Some(State::Looking)) => Some(Phase::Election),
+            // Discovery and sync look alike from outside; without `srvr`, so does serving.
+            (None, settled) => settled.and(srvr).map(|_| Phase::Discovery),
+        };
+        let current_epoch = match serving_as {
+            Some(State::Leading) => last_zxid.map(|zxid| zxid.epoch()),
+            _ => vote.filter(|_| phase != Some(Phase::Discovery)).map(|vote| vote.peer_epoch),
+        };
+        let voters = self.seen.introduction.servers.values().filter(|member| !member.observer);
+        let need = Some(voters.count() as u32).filter(|voters| *voters > 0).map(|n| n / 2 + 1);
+        let synced = mntr
+            .and_then(|mntr| mntr.synced_followers)
+            .filter(|_| serving_as == Some(State::Leading));
+        let tally =
+            synced.zip(need).map(|(synced, need)| Tally { have: synced.saturating_add(1), need });
+        let round = report.map(|report| report.round);
+        Status { state, phase, round, vote, current_epoch, last_zxid, tally, ..Status::default() }
+    }
+
+    /// `evidence` is `None` on a turn that asked nothing.
+    fn publish(&mut self, evidence: Option<Evidence>) {
+        let Some(evidence) = evidence else { return };
+        let status = self.status();
+        let gist = Status { last_zxid: None, tally: None, ..status.clone() };
+        let changed = self.seen.published.replace(gist.clone()) != Some(gist);
+        if changed {
+            let mut shared = self.board.shared();
+            shared.changes += 1;
+            let led = status.current_epoch.filter(|_| status.state == Some(State::Leading));
+            shared.epoch = led.unwrap_or(shared.epoch);
+        }
+        if !self.streaming.load(Ordering::Relaxed) {
+            self.board.publish_status(self.id, self.boot, evidence, status, changed);
+        }
+    }
+
+    fn lose_sight(&mut self) {
+        if std::mem::take(&mut self.seen).published.is_some() {
+            self.boot += 1;
+            self.board.shared().changes += 1;
+        }
+        if !self.streaming.load(Ordering::Relaxed) {
+            self.board.feed.lose_sight_of(self.id);
+        }
+    }
+
+    fn follow_inspector(&mut self, first_look: &FirstLook) {
+        let Some(address) = self.seen.introduction.inspector.clone() else { return };
+        if self.bridge.as_ref().is_some_and(|(followed, _)| *followed == address) {
+            return;
+        }
+        let (feed, id, pace) = (self.board.feed.clone(), self.id, self.pace);
+        let (streaming, mut first_look) = (self.streaming.clone(), Some(first_look.clone()));
+        let mut bridge = Bridge::new(feed.clone(), id, address.to_string());
+        let task = tokio::spawn(async move {
+            loop {
+                let mut delivers = |_: &mut _| {
+                    streaming.store(true, Ordering::Relaxed);
+                    first_look.take();
+                };
+                // Whatever the reason, the next turn falls back on asking.
+                let _ = bridge.copy(&mut delivers).await;
+                first_look.take();
+                if streaming.swap(false, Ordering::Relaxed) {
+                    feed.lose_sight_of(id);
+                }
+                sleep(pace).await;
+            }
+        });
+        if let Some((_, old)) = self.bridge.replace((address, task.abort_handle())) {
+            old.abort();
+            self.streaming.store(false, Ordering::Relaxed);
+        }
+    }
+
+    /// For a member whose elections end but whose sync does not: is its leader's port open?
+    async fn knock_on_quorum_port(&mut self) {
+        let is_out = self.seen.turns >= ASK_WHILE_OUT
+            && self.seen.srvr.is_some_and(|srvr| srvr.state.is_none());
+        let settled = self.seen.report.filter(|report| is_out && report.state != State::Looking);
+        let Some(leader) = settled.map(|report| report.vote.leader) else { return };
+        let line = self.seen.introduction.servers.get(&leader);
+        let address = line.map(|line| line.address(Port::Quorum)).filter(|at| !at.is_wildcard());
+        if let Some(address) =
+            address.filter(|_| self.knocked.is_none_or(|at| at.elapsed() >= RARELY))
+        {
+            self.knocked = Some(Instant::now());
+            self.board.note_probe(
+                leader,
+                Port::Quorum,
+                &address,
+                &ask::knock(&address).await,
+                false,
+            );
+        }
+    }
+}
