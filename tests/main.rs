@@ -13,6 +13,7 @@ mod inspector;
 mod kazoo;
 mod peer_ports;
 mod replay;
+mod soak;
 mod storage;
 mod sync;
 

@@ -1,0 +1,275 @@
+//! Bytes on the three ports, into a node that is ready for them.
+
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use zabscope_core::codec::client::{ConnectRequest, Op, WatchLists, create_flags};
+use zabscope_core::codec::jute::{Put, Reader};
+use zabscope_core::codec::{election, op, quorum};
+use zabscope_core::service::{Acl, Request, Secret, Touch};
+use zabscope_core::storage::{FollowUp, MemoryFiles, Settings, Store};
+use zabscope_core::*;
+
+const MAX_PACKET: usize = 1 << 20;
+const CALLER: LinkId = LinkId(1000);
+
+/// A node with a disk in memory that is done at once.
+pub struct Server {
+    pub node: Node,
+    pub store: Store<MemoryFiles>,
+    pub txns: Vec<Txn>,
+    now: Now,
+    dialled: Option<LinkId>,
+}
+
+pub fn open(files: MemoryFiles) -> Result<(Store<MemoryFiles>, Recovered), storage::StorageError> {
+    Store::open(files, Settings { pre_alloc: 0, ..Settings::default() }, Secret([0; 32]))
+}
+
+impl Server {
+    /// Server 2, with these voters.
+    pub fn start(voters: &[i64], files: MemoryFiles) -> Option<Self> {
+        let members = Members {
+            voters: voters.iter().copied().map(ServerId).collect(),
+            ..Members::default()
+        };
+        let mut config = Config::sample(ServerId(2), members);
+        config.service.extended_types = true;
+        let (store, recovered) = open(files).ok()?;
+        let mut server = Self {
+            node: Node::recover(config, recovered),
+            store,
+            txns: Vec::new(),
+            now: Now::default(),
+            dialled: None,
+        };
+        server.input(Input::Start);
+        Some(server)
+    }
+
+    fn fresh(voters: &[i64]) -> Self {
+        Self::start(voters, MemoryFiles::default()).expect("an empty disk is fine")
+    }
+
+    /// One of three, once `leader` is elected.
+    fn elected(leader: i64) -> Self {
+        let (mut server, link) = (Self::fresh(&[1, 2, 3]), LinkId(2000));
+        server.accept(link, Port::Election);
+        server.input(Input::Message(link, Message::Handshake(ServerId(3))));
+        server.input(Input::Message(link, Message::Notification(looking(leader))));
+        server.wait(Duration::from_millis(200));
+        assert_ne!(server.node.state(), State::Looking);
+        server
+    }
+
+    fn accept(&mut self, link: LinkId, port: Port) {
+        self.input(Input::Accepted { link, port, from: Ipv4Addr::LOCALHOST.into() });
+    }
+
+    fn input(&mut self, input: Input) {
+        let mut out = Outbox::new(Detail::Transactions);
+        self.node.handle(self.now, input, &mut out);
+        let mut inputs = Vec::new();
+        for output in out.outputs {
+            match output {
+                Output::Dial { link, port: Port::Quorum, .. } => self.dialled = Some(link),
+                Output::Send(_, Message::Packet(packet)) => drop(encode([packet])),
+                Output::ReadLog(link, _) => {
+                    inputs.push(Input::LogRead(link, Err(LogUnusable::TooLarge)))
+                }
+                Output::Disk(seq, op) => {
+                    if let DiskOp::Append(txn) = &op {
+                        self.txns.push(txn.clone());
+                    }
+                    if let Some(FollowUp::Truncated(replayed)) =
+                        self.store.write(op).expect("the disk cannot fail")
+                    {
+                        inputs.push(Input::Truncated(replayed));
+                    }
+                    inputs.push(Input::Durable(seq));
+                }
+                _ => {}
+            }
+        }
+        inputs.into_iter().for_each(|input| self.input(input));
+    }
+
+    fn wait(&mut self, time: Duration) {
+        let end = self.now.time + time;
+        while let Some((at, _)) = self.node.deadline().filter(|(at, _)| *at <= end) {
+            self.now.time = at.max(self.now.time);
+            self.input(Input::Timeout);
+        }
+    }
+
+    /// Lets the timeouts come. Whatever it has written, it must be able to read.
+    fn finish(mut self) {
+        self.wait(Duration::from_secs(70));
+        self.store.sync().expect("the disk cannot fail");
+        open(self.store.files().clone()).expect("its own files are readable");
+    }
+
+    fn read_packets(mut self, link: LinkId, mut decoder: quorum::Decoder, mut bytes: &[u8]) {
+        while let Ok(Some(packet)) = decoder.decode(&mut bytes) {
+            self.input(Input::Message(link, Message::Packet(packet)));
+        }
+        self.finish();
+    }
+
+    /// A client opens a session and sends these frames.
+    pub fn serve(&mut self, frames: &[u8]) {
+        self.accept(CALLER, Port::Client);
+        let mut reader = Reader::new(frames);
+        while let Ok(Some(frame)) = reader.bytes() {
+            self.input(Input::Frame(CALLER, frame));
+        }
+    }
+}
+
+fn looking(leader: i64) -> Notification {
+    let vote = Vote { leader: ServerId(leader), zxid: Zxid::ZERO, peer_epoch: Epoch(0) };
+    Notification { state: State::Looking, round: Round(1), vote }
+}
+
+fn encode(packets: impl IntoIterator<Item = Packet>) -> Vec<u8> {
+    let mut out = Vec::new();
+    for packet in packets {
+        if let Some(mut snapshot) = quorum::encode(packet, &mut out) {
+            while !snapshot.fill(&mut out, MAX_PACKET) {}
+        }
+    }
+    out
+}
+
+pub fn election(mut bytes: &[u8]) {
+    let (mut server, mut decoder) = (Server::fresh(&[1, 2, 3]), election::Decoder::for_accepted());
+    server.accept(CALLER, Port::Election);
+    while let Ok(Some(frame)) = decoder.decode(&mut bytes) {
+        let message = match frame {
+            election::Frame::Handshake { id, .. } => Message::Handshake(id),
+            election::Frame::Notification { notification, .. } => {
+                Message::Notification(notification)
+            }
+        };
+        server.input(Input::Message(CALLER, message));
+    }
+    server.finish();
+}
+
+pub fn election_samples() -> Vec<Vec<u8>> {
+    let mut out = Vec::new();
+    election::encode(
+        election::Frame::Handshake { id: ServerId(3), address: "127.0.0.1:3888" },
+        &mut out,
+    );
+    for notification in
+        [looking(1), looking(3), Notification { state: State::Leading, ..looking(3) }]
+    {
+        election::encode(
+            election::Frame::Notification { notification, config: "version=0" },
+            &mut out,
+        );
+    }
+    vec![out]
+}
+
+pub fn to_leader(bytes: &[u8]) {
+    let mut server = Server::elected(2);
+    server.accept(CALLER, Port::Quorum);
+    server.read_packets(CALLER, quorum::Decoder::for_accepted(MAX_PACKET), bytes);
+}
+
+pub fn to_leader_samples() -> Vec<Vec<u8>> {
+    let touch = Touch { session: SessionId(1), timeout_ms: 4000 };
+    let request = |op, body| {
+        Packet::Request(Request { session: touch.session, cxid: 1, op, body, auth: [].into() })
+    };
+    let info = LearnerInfo {
+        id: ServerId(1),
+        observer: false,
+        accepted_epoch: Epoch(0),
+        is_zabscope: true,
+    };
+    let joining = [
+        Packet::LearnerInfo(info),
+        Packet::AckEpoch { current_epoch: Some(Epoch(0)), last_zxid: Zxid::ZERO },
+        Packet::Ack(Zxid::new(Epoch(1), 0)),
+        request(op::CREATE_SESSION, touch.timeout_ms.to_be_bytes().to_vec().into()),
+        Packet::PingEcho(Zxid::ZERO, vec![touch]),
+        Packet::Revalidate(touch),
+    ];
+    let writes = requests().into_iter().map(|op| request(op.number(), op.encode(0).slice(8..)));
+    vec![encode(joining.into_iter().chain(writes).chain([Packet::Ack(Zxid::new(Epoch(1), 9))]))]
+}
+
+pub fn to_follower(bytes: &[u8]) {
+    let mut server = Server::elected(3);
+    let link = server.dialled.expect("a follower dials");
+    server.input(Input::Connected(link));
+    server.read_packets(link, quorum::Decoder::for_dialled(MAX_PACKET), bytes);
+}
+
+pub fn to_follower_samples() -> Vec<Vec<u8>> {
+    let source = used_server();
+    let snap = Packet::Snap(Zxid(1), Box::new(source.node.service().database().clone()));
+    let sample = |first| {
+        let begin = [Packet::LeaderInfo { epoch: Epoch(1), secret: Some(Secret([1; 32])) }, first];
+        let txns = source
+            .txns
+            .iter()
+            .flat_map(|txn| [Packet::Proposal(txn.clone()), Packet::Commit(txn.zxid)]);
+        let end =
+            [Packet::NewLeader(Epoch(1)), Packet::UpToDate, Packet::Ping(Zxid::ZERO), Packet::Sync];
+        encode(begin.into_iter().chain(txns).chain(end))
+    };
+    [Packet::Diff(Zxid::ZERO), Packet::Trunc(Zxid::ZERO), snap].map(sample).into()
+}
+
+pub fn client(bytes: &[u8]) {
+    let mut server = Server::fresh(&[]);
+    server.serve(bytes);
+    assert_eq!(
+        server.node.service().digest_mismatches(),
+        0,
+        "a write was applied otherwise than prepared"
+    );
+    server.finish();
+}
+
+pub fn client_samples() -> Vec<Vec<u8>> {
+    let mut out = Vec::new();
+    out.put_buffer(Some(
+        &ConnectRequest { timeout_ms: 4000, ..ConnectRequest::default() }.encode(),
+    ));
+    (1..).zip(requests()).for_each(|(xid, op)| out.put_buffer(Some(&op.encode(xid))));
+    vec![out]
+}
+
+fn requests() -> Vec<Op<'static>> {
+    let set = Op::SetData { path: "/a", data: Some(b"2"), version: -1 };
+    vec![
+        Op::Auth { scheme: "digest", credential: b"u:p" },
+        Op::AddWatch { path: "/", recursive: true },
+        Op::create("/a", b"1", create_flags::PERSISTENT),
+        Op::create("/a/e", b"", create_flags::EPHEMERAL_SEQUENTIAL),
+        Op::GetData { path: "/a", watch: true },
+        Op::Multi(vec![
+            Op::Check { path: "/a", version: 0 },
+            set,
+            Op::create("/b", b"", create_flags::PERSISTENT),
+        ]),
+        Op::SetAcl { path: "/b", acl: Acl::open(), version: -1 },
+        Op::MultiRead(vec![Op::GetChildren { path: "/a", watch: false, with_stat: false }]),
+        Op::SetWatches(WatchLists { data: vec!["/a"], child: vec!["/"], ..WatchLists::default() }),
+        Op::Delete { path: "/b", version: -1 },
+        Op::Sync { path: "/" },
+    ]
+}
+
+/// A standalone server that has served the sample client.
+pub fn used_server() -> Server {
+    let mut server = Server::fresh(&[]);
+    server.serve(&client_samples()[0]);
+    assert!(server.txns.len() > 5);
+    server
+}
