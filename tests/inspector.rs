@@ -6,7 +6,7 @@ use tokio_tungstenite::tungstenite::{self, client::IntoClientRequest};
 use zabscope_core::{DecisionKind, ServerId};
 use zabscope_trace::Cause;
 
-use crate::harness::{Ensemble, Server, await_close, dial, http, write};
+use crate::harness::{Ensemble, Server, Viewer, await_close, dial, http, write};
 
 const SECRET: &str = "nobody-may-see-this";
 
@@ -83,4 +83,37 @@ fn a_port_that_the_user_named_must_be_free() {
     e.start(1);
     assert!(!e[1].await_exit().success());
     assert!(e[1].log().contains("admin.serverPort"));
+}
+
+#[test]
+fn servers_that_share_the_default_port_each_log_their_own() {
+    let mut e = Ensemble::ours(2);
+    let addresses = [1, 2].map(|id| {
+        e.write_cfg(id);
+        let cfg = std::fs::read_to_string(e[id].cfg()).unwrap();
+        std::fs::write(e[id].cfg(), cfg.replace("admin.serverPort", "#")).unwrap();
+        let command = e[id].command();
+        e[id].spawn(command);
+        e[id].await_log("is LOOKING");
+        let log = e[id].log();
+        log.split("http://").nth(1).unwrap().split('/').next().unwrap().parse().unwrap()
+    });
+    for (id, address) in (1..).zip(addresses) {
+        assert_eq!(Viewer::connect(address).hello.server, Some(ServerId(id)));
+        assert!(address.ip().is_loopback());
+    }
+}
+
+#[test]
+fn oversized_headers_and_messages_are_refused() {
+    let e = Ensemble::ours(1).started();
+    let address = e[1].http.address;
+    let mut stream = dial(address);
+    let _ = stream.write_all(format!("GET / HTTP/1.0\r\nX: {}", "x".repeat(200_000)).as_bytes());
+    await_close(&stream);
+
+    let (mut socket, _) =
+        tungstenite::client(format!("ws://{address}/inspect"), dial(address)).unwrap();
+    socket.send("x".repeat(1025).into()).unwrap();
+    await_close(socket.get_ref());
 }

@@ -3,6 +3,7 @@
 //! They are one target, so that they link once.
 
 mod attach;
+mod backpressure;
 mod cli;
 mod demo;
 mod doctor;
