@@ -319,4 +319,4 @@ verdict-faults = { $count ->
     [one] 1 fault
    *[other] { $count } faults
   } found.
-verdict-unexamined = Unable to examine the ensemble: no member answered.
+verdict-unexamined = Unable to examine the ensemble: its members did not answer.

@@ -300,4 +300,4 @@ label-evidence = 证据（{ $basis ->
 label-next = 下一步：
 verdict-healthy = 健康：未发现故障。
 verdict-faults = 发现 { $count } 个故障。
-verdict-unexamined = 无法检查集群：没有节点应答。
+verdict-unexamined = 无法检查集群：节点没有应答。

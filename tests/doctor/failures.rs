@@ -41,7 +41,7 @@ fn own_line_is_a_wildcard() {
     e[1].await_log("LOOKING");
     let pid = e[1].process.as_ref().unwrap().id().to_string();
     let mut inside = Command::new("nsenter");
-    inside.args(["-t", &pid, "-Un", "--preserve-credentials"]).arg(crate::binary());
+    inside.args(["-t", &pid, "-U", "-n", "--preserve-credentials"]).arg(crate::binary());
     let text = String::from_utf8(inside.arg("doctor").arg(e[1].cfg()).output().unwrap().stdout);
     assert_has(&text.unwrap(), &["LOOKING", "gives 0.0.0.0 as its own", "quorumListenOnAllIPs"]);
 }
@@ -215,6 +215,7 @@ fn the_disk_is_full() {
     fs::create_dir(&volume).unwrap();
     let mount = "mount -t tmpfs -o size=256k none \"$0\" && exec \"$@\"";
     e.start_under(1, &["unshare", "-rm", "sh", "-c", mount, volume.to_str().unwrap()]);
+    e[1].await_mode();
     assert!(e[1].connect().call(&Op::create("/big", &[7; 500_000], 0)).is_err());
     e[1].await_exit();
     assert_has(&fault(&everything(&e), "disk-full"), &["No space left", "autopurge.purgeInterval"]);
@@ -225,6 +226,7 @@ fn the_disk_is_full() {
 fn fsync_is_slow() {
     let mut e = apache(1).with("syncLimit=5");
     e.start_tampered(1, "fdatasync", "delay_enter=1200ms");
+    e[1].await_mode();
     e[1].connect();
     assert_has(&fault(&everything(&e), "slow-fsync"), &["is 1000 ms", "a disk of its own"]);
 }
@@ -237,8 +239,8 @@ fn the_zxid_rolls_over() {
     e[2].jvm_flags.push(near_the_end);
     start(&mut e, &[1, 2]);
     assert_eq!(e.await_leader(), 2);
-    assert_has(&note(&[e[2].cfg()], "rollover-near"), &["9 transactions left"]);
     let (mut client, op) = (e[2].connect(), Op::create("/n", b"", create_flags::SEQUENTIAL));
+    assert_has(&note(&[e[2].cfg()], "rollover-near"), &["8 transactions left"]);
     assert!((0..20).any(|_| client.call(&op).is_err()));
     assert_has(&note(&[log(&e[2])], "rollover"), &["this election is planned"]);
 }

@@ -186,6 +186,10 @@ fn silence_and_bad_input_cannot_be_examined() {
     let _mute: Vec<_> = ports.map(|address| TcpListener::bind(address).unwrap()).collect();
     e.write_cfg(1);
     assert_eq!(report(&[e[1].cfg()])["outcome"], "unexamined");
+    // One silent host among healthy ones is a fault, though it is waited for twice.
+    let healthy = Ensemble::ours(1).started();
+    let hosts = format!("{},{}", healthy[1].client.address, e[2].client.address);
+    assert_has(&fault(&[hosts.into()], "member-out"), &["Nothing answers"]);
     for input in [e[1].dir.join("absent.cfg"), e[1].dir.join("myid")] {
         let output = doctor(std::slice::from_ref(&input));
         assert_eq!(output.status.code(), Some(2));

@@ -108,10 +108,6 @@ impl Viewer {
         !self.unsent.is_empty() || self.live.len() >= BATCH
     }
 
-    pub fn has_more(&self) -> bool {
-        !self.unsent.is_empty() || !self.live.is_empty()
-    }
-
     /// `None` once the feed is gone. Cancelling it loses nothing.
     pub async fn next(&mut self) -> Option<Event> {
         if let Some(hello) = self.hello.take() {

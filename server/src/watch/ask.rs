@@ -8,8 +8,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout, timeout_at};
 use zabscope_core::codec::election::{self, Decoder, Frame};
-use zabscope_core::{Notification, Round, ServerId, State, Vote};
-use zabscope_trace::diagnose::{FIRST_PROBE_ID, Reach};
+use zabscope_core::{Notification, Port, Round, ServerId, State, Vote};
+use zabscope_trace::diagnose::{FIRST_PROBE_ID, Probe, Reach};
 
 use crate::config::Address;
 use crate::net;
@@ -28,8 +28,10 @@ pub struct Outcome<T> {
 }
 
 impl<T> Outcome<T> {
-    pub fn reach(&self) -> Reach {
-        self.answer.as_ref().err().copied().unwrap_or(Reach::Open)
+    pub fn probe(&self, server: ServerId, port: Port, address: &Address, primary: bool) -> Probe {
+        let (address, ip) = (address.to_string(), self.ip.map(|ip| ip.to_string()));
+        let reach = self.answer.as_ref().err().copied().unwrap_or(Reach::Open);
+        Probe { server, port, address, ip, reach, primary }
     }
 
     pub fn map<U>(self, read: impl FnOnce(T) -> Option<U>) -> Outcome<U> {
@@ -99,7 +101,7 @@ pub async fn word(address: &Address, word: &str) -> Outcome<String> {
 
 /// Asks as a non-voter, whom a server answers in any state and never counts.
 pub struct ElectionPort {
-    pub address: Address,
+    address: Address,
     /// Above every member's, so that our link is kept. Random, so that two who ask at
     /// once do not replace each other's link.
     id: ServerId,

@@ -21,7 +21,7 @@ use zabscope_trace::{Cause, Evidence, FORMAT_VERSION, Hello, Observation, Record
 use crate::config::Address;
 use crate::daemon::wall_ms;
 use crate::inspector::Feed;
-use ask::{ElectionPort, Outcome};
+use ask::ElectionPort;
 pub use plan::Plan;
 use watcher::Watcher;
 
@@ -142,23 +142,8 @@ impl Board {
         }
     }
 
-    fn note_probe<T>(
-        &self,
-        server: ServerId,
-        port: Port,
-        address: &Address,
-        outcome: &Outcome<T>,
-        primary: bool,
-    ) {
-        let (address, ip) = (address.to_string(), outcome.ip.map(|ip| ip.to_string()));
-        let probe = Probe { server, port, address, ip, reach: outcome.reach(), primary };
-        self.amend(|survey| {
-            let key = |probe: &Probe| (probe.server, probe.port as u8, probe.address.clone());
-            match survey.probes.binary_search_by_key(&key(&probe), key) {
-                Ok(at) => survey.probes[at] = probe,
-                Err(at) => survey.probes.insert(at, probe),
-            }
-        });
+    fn note_probe(&self, probe: Probe) {
+        self.amend(|survey| survey.note(probe));
     }
 
     /// A member has told us its list.
@@ -186,7 +171,12 @@ impl Board {
             tokio::spawn(async move {
                 let mut port = ElectionPort::new(address.clone());
                 loop {
-                    board.note_probe(server, Port::Election, &address, &port.ask().await, false);
+                    board.note_probe(port.ask().await.probe(
+                        server,
+                        Port::Election,
+                        &address,
+                        false,
+                    ));
                     first_look.take();
                     sleep(RARELY).await;
                 }

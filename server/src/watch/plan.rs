@@ -10,7 +10,7 @@ use zabscope_core::{Members, Port, ServerId, State};
 use zabscope_trace::diagnose::{ConfigFile, LineProblem, Survey};
 
 use super::answers::{Introduction, Srvr, member_list};
-use super::ask;
+use super::ask::{self, Outcome};
 use crate::config::{Address, Cause, Member, Problem, Reading, ServerConfig};
 
 const MAX_WATCHED: usize = 64;
@@ -135,18 +135,17 @@ impl Plan {
         let mut unnamed = Vec::new();
         for (address, (srvr, introduction)) in addresses.into_iter().zip(answers) {
             let id = introduction.id.or_else(|| listed_at(&address, &servers));
-            let observes = srvr.state == Some(State::Observing);
             match id.filter(|id| !plan.targets.contains_key(id)) {
-                Some(id) => plan.add_member(id, Some(address), observes),
-                None => unnamed.push((address, observes)),
+                Some(id) => plan.add_asked(id, address, &srvr),
+                None => unnamed.push((address, srvr)),
             }
         }
         // Those left over take the ids left over, in order.
         let mut ids = servers.keys().copied().chain((1..).map(ServerId));
-        for (address, observes) in unnamed {
+        for (address, srvr) in unnamed {
             let id = ids.find(|id| !plan.targets.contains_key(id)).expect("the ids are endless");
             plan.survey.assumed_ids.insert(id);
-            plan.add_member(id, Some(address), observes);
+            plan.add_asked(id, address, &srvr);
         }
         for (id, member) in servers {
             let client = member.client.as_ref().map(|client| dialable(client, &member.host));
@@ -155,6 +154,15 @@ impl Plan {
             plan.targets.entry(id).or_default().election = election;
         }
         plan.within_limit()
+    }
+
+    fn add_asked(&mut self, id: ServerId, address: Address, srvr: &Outcome<Srvr>) {
+        // There may be no time to wait for a silent host twice.
+        if srvr.answer.is_err() {
+            self.survey.note(srvr.probe(id, Port::Client, &address, true));
+        }
+        let observes = srvr.answer.is_ok_and(|srvr| srvr.state == Some(State::Observing));
+        self.add_member(id, Some(address), observes);
     }
 
     fn add_member(&mut self, id: ServerId, client: Option<Address>, observes: bool) {
@@ -235,11 +243,10 @@ fn parse_connect_string(text: &str) -> anyhow::Result<Vec<Address>> {
     Ok(addresses)
 }
 
-async fn introduce(address: &Address) -> (Srvr, Introduction) {
-    let Ok(srvr) = ask::word(address, "srvr").await.map(|text| Srvr::parse(&text)).answer else {
-        return Default::default();
-    };
-    let outcome = ask::word(address, if srvr.is_zabscope { "zabs" } else { "conf" }).await;
+async fn introduce(address: &Address) -> (Outcome<Srvr>, Introduction) {
+    let srvr = ask::word(address, "srvr").await.map(|text| Srvr::parse(&text));
+    let Ok(Srvr { is_zabscope, .. }) = srvr.answer else { return (srvr, Introduction::default()) };
+    let outcome = ask::word(address, if is_zabscope { "zabs" } else { "conf" }).await;
     (srvr, Introduction::parse(outcome.answer.as_deref().unwrap_or_default(), &outcome))
 }
 

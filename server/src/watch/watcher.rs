@@ -95,7 +95,7 @@ impl Watcher {
         if let Some((address, outcome)) = self.target.client.as_ref().zip(srvr.as_ref())
             && (outcome.answer.is_ok() || !self.target.client_is_guessed)
         {
-            self.board.note_probe(self.id, Port::Client, address, outcome, true);
+            self.board.note_probe(outcome.probe(self.id, Port::Client, address, true));
             self.target.client_is_guessed = false;
         }
         self.seen.srvr = srvr.and_then(|outcome| outcome.answer.ok());
@@ -152,7 +152,7 @@ impl Watcher {
         first_look: &FirstLook,
     ) {
         let Some(address) = &self.target.election else { return };
-        self.board.note_probe(self.id, Port::Election, address, &outcome, true);
+        self.board.note_probe(outcome.probe(self.id, Port::Election, address, true));
         self.seen.asked = Some((self.seen.turns, self.board.shared().changes));
         self.seen.report = outcome.answer.as_ref().ok().map(|(report, _)| *report);
         let Ok((_, text)) = &outcome.answer else { return };
@@ -299,13 +299,12 @@ impl Watcher {
             address.filter(|_| self.knocked.is_none_or(|at| at.elapsed() >= RARELY))
         {
             self.knocked = Some(Instant::now());
-            self.board.note_probe(
+            self.board.note_probe(ask::knock(&address).await.probe(
                 leader,
                 Port::Quorum,
                 &address,
-                &ask::knock(&address).await,
                 false,
-            );
+            ));
         }
     }
 }

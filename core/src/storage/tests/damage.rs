@@ -115,6 +115,14 @@ fn epoch_files_that_cannot_be_true_are_refused() {
     assert!(store.refusal().contains("acceptedEpoch: does not hold an epoch"));
 }
 
+#[test]
+fn an_inspection_leaves_huge_logs_unread() {
+    let mut store = store().append("1:1-1:3");
+    assert_eq!(inspect(&mut store.files).last_zxid, Some(z("1:3")));
+    store.files.set_len(log_name("1:1"), 513 << 20).unwrap();
+    assert_eq!(inspect(&mut store.files).last_zxid, None);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),

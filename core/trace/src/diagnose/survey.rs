@@ -22,6 +22,17 @@ pub struct Survey {
     pub assumed_ids: BTreeSet<ServerId>,
 }
 
+impl Survey {
+    /// Replaces any earlier probe of the same address.
+    pub fn note(&mut self, probe: Probe) {
+        let key = |probe: &Probe| (probe.server, probe.port as u8, probe.address.clone());
+        match self.probes.binary_search_by_key(&key(&probe), key) {
+            Ok(at) => self.probes[at] = probe,
+            Err(at) => self.probes.insert(at, probe),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ConfigFile {

@@ -9,10 +9,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
-use zabscope_core::Members;
 use zabscope_trace::diagnose::{Lang, Notes, Reach, is_working};
 use zabscope_trace::timeline::{Presence, Timeline};
-use zabscope_trace::{Event, Record};
+use zabscope_trace::{Event, Record, Recording};
 
 use super::attach::{is_connect_string, plan};
 use crate::config;
@@ -20,10 +19,11 @@ use crate::watch::{self, Plan};
 use report::{Outcome, Report};
 
 /// How long an ensemble that is not well is watched: an election may be under way.
-const OBSERVATION: Duration = Duration::from_secs(4);
+const OBSERVATION: Duration = Duration::from_millis(4250);
 const PACE: Duration = Duration::from_millis(300);
-/// A stream that has been silent this long has delivered its backlog.
-const LULL: Duration = Duration::from_millis(50);
+/// How long a settled picture must last: an inspector's backlog may still be arriving.
+const CONFIRMATION: Duration = Duration::from_millis(250);
+const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,9 +62,16 @@ async fn examine(args: &Args) -> anyhow::Result<Report> {
         true => None,
         false => Some(plan(&ensemble).await?),
     };
-    let members = plan.as_ref().map(|plan| &plan.members).or(replay.as_ref().map(|r| &r.members));
-    let mut chart = Chart::new(members.cloned().unwrap_or_default());
-    replay.into_iter().flat_map(|replay| replay.records).for_each(|record| chart.add(record));
+    let members = plan.as_ref().map(|plan| plan.members.clone());
+    let mut notes = Notes::impatient();
+    let timeline = match replay.map(Recording::from) {
+        Some(mut logged) => {
+            logged.members = members.unwrap_or(logged.members);
+            logged.play(|record, _| notes.observe(record))
+        }
+        None => Timeline::new(members.unwrap_or_default()),
+    };
+    let mut chart = Chart { timeline, notes };
     let addresses = plan.as_ref().map_or_else(BTreeMap::new, Plan::addresses);
     if let Some(plan) = plan {
         chart.observe(plan, deadline).await;
@@ -79,10 +86,6 @@ struct Chart {
 }
 
 impl Chart {
-    fn new(members: Members) -> Self {
-        Self { timeline: Timeline::bounded(members, 0), notes: Notes::impatient() }
-    }
-
     fn add(&mut self, record: Record) {
         self.notes.observe(&record);
         self.timeline.push(record);
@@ -91,14 +94,15 @@ impl Chart {
     async fn observe(&mut self, plan: Plan, deadline: Instant) {
         let (feed, first_look) = watch::start(plan, PACE);
         let mut viewer = feed.subscribe();
-        while Instant::now() < deadline {
-            match timeout(LULL, viewer.next()).await {
+        let mut unsettled_at = Instant::now();
+        while Instant::now() < deadline.min(unsettled_at + CONFIRMATION) {
+            match timeout(GLANCE, viewer.next()).await {
                 Ok(Some(Event::Records(records))) => records.into_iter().for_each(|r| self.add(r)),
                 Ok(Some(Event::Unreachable(server))) => self.timeline.lose_sight(server),
                 _ => {}
             }
-            if first_look.is_over() && !viewer.has_more() && self.is_settled() {
-                return;
+            if !first_look.is_over() || !self.is_settled() {
+                unsettled_at = Instant::now();
             }
         }
     }

@@ -82,8 +82,10 @@ impl Report {
         });
         let outcome = match members.iter().any(|row| row.state.is_some() || row.serving.is_some()) {
             false if only_silence => Outcome::Unexamined,
-            _ if findings.is_empty() => Outcome::Healthy,
-            _ => Outcome::Faults,
+            _ if !findings.is_empty() => Outcome::Faults,
+            // Time ran out before it had answered or failed to.
+            _ if members.iter().any(|row| row.reachable == Some(false)) => Outcome::Unexamined,
+            _ => Outcome::Healthy,
         };
         Self { outcome, members, findings, notes, lang }
     }
