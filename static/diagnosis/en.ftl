@@ -88,6 +88,11 @@ standalone = Server { $server } runs standalone, outside the ensemble of { $vote
     .evidence = Its srvr says "Mode: standalone". What its clients write reaches no other server.
     .next = Its process has read a file without the server.N lines. Stop its clients, back up its
         version-2, and start it on the right file.
+two-leaders = More than one server leads: { $servers }
+    .evidence = Each says that it serves as leader. Either one has lost its quorum and will step down within
+        syncLimit, or they belong to different ensembles.
+    .next = Ask again after syncLimit × tickTime. If both still lead, stop their clients, back up every
+        version-2, and compare the server.N lines.
 
 ## Who is who
 
@@ -163,7 +168,7 @@ stuck-looking = Server { $server } is up but { $leader ->
         each smaller one: only that link is kept.
 never-synced = Server { $server } finishes the election{ $leader ->
         [none] {""}
-       *[other] {" "}with leader { $leader }
+       *[other] {" "}(the leader is { $leader })
     }, but never syncs
     .evidence = Rounds seen without its serving: { $rounds }.{ $address ->
         [none] {""}

@@ -74,6 +74,9 @@ no-call-back = 服务器 { $peer } 没有回连{ who }
 standalone = 服务器 { $server } 以单机模式运行，不在这个 { $voters } 节点的集群中
     .evidence = 它的 srvr 显示 "Mode: standalone"。客户端写入它的数据不会到达其他服务器。
     .next = 它读到的配置没有 server.N 各行。先停止它的客户端，备份 version-2，再用正确的配置启动。
+two-leaders = 不止一台服务器是 Leader：{ $servers }
+    .evidence = 它们都自称正以 Leader 身份提供服务。可能其中一台已失去过半支持，会在 syncLimit 内退位；也可能它们属于不同的集群。
+    .next = 过 syncLimit × tickTime 之后再检查一次。如果仍然如此，先停止客户端，备份每个节点的 version-2，再对照 server.N 各行。
 
 ## 谁是谁
 

@@ -204,9 +204,10 @@ fn recorded_logs_show_their_faults_and_no_others() {
         let kinds = findings.iter().map(|finding| finding["kind"].as_str().unwrap().to_owned());
         kinds.collect::<Vec<_>>()
     };
-    for case in ["startup-5", "observer", "leader-crash", "trunc", "diverged-snap"] {
+    for case in ["startup-5", "observer", "trunc", "diverged-snap"] {
         assert_eq!(kinds(case), [""; 0], "{case}");
     }
+    assert_eq!(kinds("leader-crash"), ["member-out"]);
     assert_eq!(kinds("stuck-alone"), ["too-few-voters", "cannot-dial", "cannot-dial"]);
     assert_eq!(kinds("wrong-election-port"), ["cannot-dial"]);
     assert!(kinds("duplicate-myid").contains(&"own-id-called".into()));

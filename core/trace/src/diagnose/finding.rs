@@ -101,6 +101,9 @@ pub enum Kind {
         server: ServerId,
         voters: u32,
     },
+    TwoLeaders {
+        servers: Vec<ServerId>,
+    },
 
     // Who is who
     ListsDiffer {

@@ -168,7 +168,8 @@ impl Sign {
             Some(Self::NoSnapshot)
         } else if starts("Got unrecognized protocol version") {
             Some(Self::Stray)
-        } else if starts("zxid lower 32 bits have rolled over") {
+        } else if text.ends_with("rolled over, forcing re-election, and therefore new epoch start")
+        {
             Some(Self::Rollover)
         } else {
             None

@@ -115,6 +115,30 @@ fn servers_that_were_never_asked_are_not_taken_for_down() {
 }
 
 #[test]
+fn two_that_say_they_lead_are_named() {
+    let survey = Survey { probes: vec![probe(1, "a:3888", "a", Reach::Open)], ..Survey::default() };
+    let faults = Ensemble::healthy().is(3, State::Leading, 2).surveyed(survey).faults();
+    assert!(faults[0].starts_with("More than one server leads: 3, 2"), "{faults:?}");
+}
+
+/// The kinds that neither the tests above nor those on real servers put into words.
+#[test]
+fn the_rarer_kinds_have_their_operands() {
+    let (server, path) = (Some(ServerId(1)), || "/d".to_owned());
+    for kind in [
+        Kind::SharedDataDir { first: path(), second: path(), path: path() },
+        Kind::DataElsewhere { files: vec![path()] },
+        Kind::CannotLoad { server, path: Some(path()), quorum_serves: true },
+        Kind::DiskFull { server, path: Some(path()), free_kib: Some(9) },
+    ] {
+        let finding = Finding { severity: Severity::Note, basis: Basis::File, kind };
+        for lang in [Lang::En, Lang::Zh] {
+            assert!(finding.explain(lang).evidence.contains("/d"), "{finding:?}");
+        }
+    }
+}
+
+#[test]
 fn an_election_under_way_is_no_fault() {
     assert_eq!(Ensemble::healthy().is(1, State::Looking, 1).findings(), []);
 }
@@ -174,6 +198,7 @@ fn each_complaint_in_a_log_is_named() {
             "Unable to load database on disk\njava.io.IOException: CRC check failed",
             "cannot be loaded",
         ),
+        ("Closing connection to peer due to transaction timeout.", "too slow to acknowledge"),
         ("java.io.IOException: No space left on device", "is full"),
         (
             "tickTime set to 200\nsyncLimit set to 5\n\

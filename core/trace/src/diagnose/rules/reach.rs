@@ -59,6 +59,13 @@ pub(super) fn members(case: &Case, found: &mut Findings) {
     for &server in case.survey.standalone.iter().filter(|_| voters > 1) {
         found.fault(Basis::Probe, Kind::Standalone { server, voters });
     }
+    let leaders = case.scene.leaders().into_iter().filter(|card| card.is_serving());
+    let ids = leaders.map(|card| card.id).filter(|id| !case.survey.standalone.contains(id));
+    let servers: Vec<_> = ids.collect();
+    // Logs end at different moments, so only asking shows two at once.
+    if servers.len() > 1 && !case.survey.probes.is_empty() {
+        found.fault(Basis::Probe, Kind::TwoLeaders { servers });
+    }
     if !case.survey.mntr_blocked.is_empty() {
         let servers = case.survey.mntr_blocked.iter().copied().collect();
         found.note(Basis::Probe, Kind::WordBlocked { servers });
