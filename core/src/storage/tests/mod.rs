@@ -26,7 +26,7 @@ fn zxids(spans: &str) -> Vec<Zxid> {
 fn txn(zxid: Zxid) -> Txn {
     let (path, data) = (format!("/{zxid}"), vec![b'x'; 1 + zxid.counter() as usize * 37 % 300]);
     let create = Create {
-        path: &path,
+        path: path.into(),
         data: Some(&data),
         acl: Acl::open(),
         lifetime: Lifetime::Persistent,
