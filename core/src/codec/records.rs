@@ -5,8 +5,11 @@ use bytes::BufMut;
 use super::jute::{DecodeError, Put, Reader};
 use crate::service::{Acl, AclEntry, Identity, Perms};
 
+/// A user's name may hold any character, and Apache writes those past U+FFFF as surrogates,
+/// which are not UTF-8. It reads them back as U+FFFD, and so must we, or lose the whole record.
 pub fn read_identity(reader: &mut Reader) -> Result<Identity, DecodeError> {
-    Ok(Identity::new(reader.str()?, reader.str()?))
+    let mut text = || Ok(String::from_utf8_lossy(reader.buffer()?.unwrap_or_default()).into());
+    Ok(Identity { scheme: text()?, id: text()? })
 }
 
 pub fn put_identity(out: &mut impl BufMut, identity: &Identity) {

@@ -19,6 +19,8 @@ pub mod path;
 mod pending;
 mod read;
 mod report;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod watches;
 mod write;

@@ -15,7 +15,7 @@ const TOUCH: Touch = Touch { session: SessionId(9), timeout_ms: 4000 };
 fn create(n: i32) -> Txn {
     let zxid = Zxid(n.into());
     let body = Body::Create(Create {
-        path: &format!("/{n}"),
+        path: format!("/{n}").into(),
         data: Some(&[7; 1000]),
         acl: Acl::open(),
         lifetime: Lifetime::Persistent,
