@@ -4,14 +4,18 @@
 
 mod attach;
 mod backpressure;
+mod bad_clients;
 mod cli;
+mod clients;
 mod demo;
+mod differential;
 mod doctor;
 mod durability;
 mod election;
 mod harness;
 mod inspector;
 mod kazoo;
+mod monitoring;
 mod peer_ports;
 mod replay;
 mod soak;

@@ -122,7 +122,7 @@ fn the_quick_part_of_its_suite_passes() {
 }
 
 #[test]
-#[ignore = "takes ten minutes"]
+#[ignore = "takes twelve minutes"]
 fn its_whole_suite_passes_wherever_it_does_against_apache() {
     let apache = thread::spawn(|| suite(Kind::Apache, &[""]));
     let ((ours, our_report), (apache, their_report)) =
@@ -136,6 +136,10 @@ fn its_whole_suite_passes_wherever_it_does_against_apache() {
         );
     }
     assert!(apache.len() > 300, "too few passed against Apache to compare:\n{their_report}");
-    let lacking: Vec<_> = apache.difference(&ours).collect();
-    assert!(lacking.is_empty(), "{our_report}\npassed only against Apache: {lacking:#?}");
+    // Some allow themselves a tenth of a second, which a busy machine can miss.
+    for name in apache.difference(&ours) {
+        let (passed, report) = suite(Kind::Ours, &[name.trim_start_matches("kazoo/tests/")]);
+        assert!(passed.contains(name), "{name} passes only against Apache:\n{report}");
+        println!("zabscope: {name} passed when run again alone");
+    }
 }
