@@ -133,7 +133,12 @@ impl Dice {
         match self.below(8) {
             0..3 => self.create(),
             3..6 => Op::Delete { path: self.path(), version: self.version() },
-            _ => Op::SetData { path: self.path(), data: self.data(), version: self.version() },
+            _ => {
+                // Apache keeps the root's pending changes under two names, so a pipelined write
+                // to it makes Apache's leader disagree with its own digest.
+                let path = Some(self.path()).filter(|path| *path != "/").unwrap_or("/zookeeper");
+                Op::SetData { path, data: self.data(), version: self.version() }
+            }
         }
     }
 
