@@ -93,7 +93,7 @@ impl Dice {
             18..21 => Op::GetData { path, watch },
             21..24 => Op::GetChildren { path, watch, with_stat: self.pick(&[true, false]) },
             24 => Op::GetAcl { path },
-            25 => Op::GetAllChildrenNumber { path: self.own_path() },
+            25 => Op::GetAllChildrenNumber { path: self.pick(&["/", "/a", "/b", "/c"]) },
             26 => Op::GetEphemerals { prefix: path },
             27 => Op::MultiRead(vec![
                 Op::GetData { path, watch },

@@ -9,6 +9,9 @@ use sha1::{Digest, Sha1};
 
 use crate::codec::op::Code;
 
+/// Each request and each watch event on a node may have to read its whole list.
+const MAX_ENTRIES: usize = 1024;
+
 /// A scheme and a name under it, such as `ip` and `127.0.0.1`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
@@ -179,7 +182,7 @@ impl Acl {
             for who in named {
                 let entry = AclEntry { perms: entry.perms, who: who.clone() };
                 len += entry.encoded_len();
-                if len > max_len {
+                if len > max_len || resolved.len() == MAX_ENTRIES {
                     return Err(Code::INVALID_ACL);
                 }
                 resolved.push(entry);

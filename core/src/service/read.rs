@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::watches::{Kinds, Watches};
 use super::{Identity, Perms, Tree, Znode, path};
 use crate::codec::client::{EventKind, Op, Reply, WatchEvent, WatchLists};
-use crate::codec::op::Code;
+use crate::codec::op::{self, Code};
 use crate::{LinkId, SessionId};
 
 /// A multiRead may ask for one large node many times over. Its reply may be this many frames.
@@ -45,7 +45,10 @@ impl<'a> View<'a, '_> {
             Op::GetAcl { path } => self.get_acl(path)?,
             Op::GetAllChildrenNumber { path } => {
                 self.readable(path)?;
-                Reply::Number(self.tree.descendants(or_root(path)).count() as i32)
+                Reply::Number(match or_root(path) {
+                    path::ROOT => self.tree.node_count() as i32 - 1,
+                    path => self.tree.descendants(path).count() as i32,
+                })
             }
             Op::GetEphemerals { prefix } => {
                 let prefix = if matches!(prefix.trim(), "" | path::ROOT) { "" } else { prefix };
@@ -75,7 +78,7 @@ impl<'a> View<'a, '_> {
             // These have had their effect, and waited only for their turn.
             Op::Sync { path } => Reply::Path(path, None),
             Op::Ping | Op::Auth { .. } => Reply::Empty,
-            Op::Other { op: crate::codec::op::RECONFIG, .. } => {
+            Op::Other { op: op::RECONFIG, .. } => {
                 return Err(Code::RECONFIG_DISABLED);
             }
             _ => return Err(Code::UNIMPLEMENTED),

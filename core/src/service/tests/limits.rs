@@ -84,3 +84,15 @@ fn a_sweep_reaps_a_bounded_number_and_the_next_takes_the_rest() {
     rig.wait(1000);
     assert_eq!(rig.database().tree().reapable().count(), 0);
 }
+
+#[test]
+fn an_acl_is_bounded_in_entries() {
+    let mut rig = Rig::new();
+    let client = rig.connect(FOLLOWER);
+    let with = |entries| {
+        let entry = |n| AclEntry { perms: Perms::ALL, who: Identity::digest(&format!("{n}:")) };
+        create_with("/n", (0..entries).map(entry).collect::<Vec<_>>().into(), SEQUENTIAL, None)
+    };
+    rig.run(client, &[with(1024)]);
+    assert_eq!(rig.call(client, &with(1025)), Err(Code::INVALID_ACL));
+}
