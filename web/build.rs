@@ -1,4 +1,4 @@
-//! Lists the catalogues and scenarios of `static`, so that adding one takes no index.
+//! Lists the catalogues, lessons and scenarios of `static`, so that adding one takes no index.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -8,7 +8,9 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn Error>> {
     let statics = Path::new(env!("CARGO_MANIFEST_DIR")).join("../static");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for (directory, extension) in [("i18n/en", "ftl"), ("i18n/zh", "ftl"), ("scenarios", "toml")] {
+    let lists =
+        [("i18n/en", "ftl"), ("i18n/zh", "ftl"), ("lessons", "toml"), ("scenarios", "toml")];
+    for (directory, extension) in lists {
         let path = statics.join(directory);
         println!("cargo::rerun-if-changed={}", path.display());
         let mut files = fs::read_dir(path)?

@@ -4,7 +4,8 @@ use gloo::events::EventListener;
 use gloo::utils::window;
 use yew::prelude::*;
 
-use crate::lesson::{LessonList, LessonPage};
+use crate::glossary::Glossary;
+use crate::lesson::{LessonList, LessonPage, Myths};
 use crate::live::LivePage;
 use crate::route::Route;
 use crate::sandbox::Sandbox;
@@ -34,6 +35,8 @@ pub fn App() -> Html {
         [] => html!(<LessonPage id="startup-3" route={route.clone()} />),
         ["lesson", id] => html!(<LessonPage key={id} id={id.to_owned()} route={route.clone()} />),
         ["lessons"] => html!(<LessonList />),
+        ["myths"] => html!(<Myths />),
+        ["glossary"] => html!(<Glossary route={route.clone()} />),
         ["sandbox"] => html!(<Sandbox route={route.clone()} />),
         ["live"] => html!(<LivePage />),
         _ => not_found(),

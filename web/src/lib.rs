@@ -7,6 +7,7 @@ mod i18n;
 mod app;
 mod browser;
 mod explain;
+mod glossary;
 mod lesson;
 mod live;
 mod route;

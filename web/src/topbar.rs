@@ -38,7 +38,7 @@ pub fn TopBar(props: &Props) -> Html {
         }
     };
     let section = match Route::current().segments().first() {
-        None | Some(&"lesson") => "lessons".to_owned(),
+        None | Some(&("lesson" | "myths" | "glossary")) => "lessons".to_owned(),
         Some(section) => (*section).to_owned(),
     };
     let tab = |name: &str| {

@@ -25,3 +25,6 @@ scenario-sync-disk-diff = DIFF from the disk log
 scenario-sync-trunc = TRUNC: the write that vanished
 scenario-sync-snap = SNAP: too far behind
 scenario-sync-textbook = Three ways to catch up (3.4)
+scenario-partition = A 3 + 2 partition
+scenario-observers = Observers
+scenario-ack-before-fsync = A broken rule loses a write

@@ -25,3 +25,6 @@ scenario-sync-disk-diff = 来自磁盘日志的 DIFF
 scenario-sync-trunc = TRUNC：消失的写入
 scenario-sync-snap = SNAP：落后太多
 scenario-sync-textbook = 三种追赶方式（3.4）
+scenario-partition = 3 + 2 网络分区
+scenario-observers = Observer
+scenario-ack-before-fsync = 破坏规则，丢失写入

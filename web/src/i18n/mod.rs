@@ -76,6 +76,10 @@ impl Lang {
         SELECTED.set(self);
     }
 
+    pub fn selected() -> Self {
+        SELECTED.get()
+    }
+
     fn bundle(self) -> FluentBundle<FluentResource> {
         let mut bundle = FluentBundle::new(vec![self.tag().parse().expect("a valid tag")]);
         bundle.set_use_isolating(false);
@@ -188,4 +192,4 @@ impl<T: Argument + ?Sized> Argument for &T {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

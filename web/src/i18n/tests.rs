@@ -7,7 +7,7 @@ use fluent_syntax::ast::Entry;
 use super::*;
 
 /// Every `id` and `id.attribute` of a language.
-fn ids(lang: Lang) -> BTreeSet<String> {
+pub fn ids(lang: Lang) -> BTreeSet<String> {
     let mut ids = BTreeSet::new();
     for (_, text) in lang.catalogues() {
         for entry in fluent_syntax::parser::parse(*text).unwrap().body {

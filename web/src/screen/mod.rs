@@ -27,6 +27,7 @@ use panels::Panel;
 use stage::Layout;
 pub use verdict::verdict_words;
 
+use crate::glossary;
 use crate::settings::{Settings, SettingsHandle};
 
 /// How long Play stays on a step at 1×.
@@ -57,6 +58,15 @@ pub struct Props {
     /// What lies beyond it is hidden, and cannot be reached.
     #[prop_or_default]
     pub horizon: Option<Position>,
+    /// Hears of a step forward from the last position that can be reached.
+    #[prop_or_default]
+    pub on_past_end: Option<Callback<()>>,
+    /// Hears of a step back from the first.
+    #[prop_or_default]
+    pub on_before_start: Option<Callback<()>>,
+    /// For a puzzle whose answer they are.
+    #[prop_or_default]
+    pub hide_faults: bool,
     /// Whether the servers are real. Then what is not seen is unknown, never down.
     #[prop_or_default]
     pub real: bool,
@@ -196,6 +206,15 @@ impl Props {
         self.horizon.unwrap_or(usize::MAX).clamp(timeline.start(), timeline.end())
     }
 
+    /// Who takes over a move that leads nowhere in this timeline.
+    fn beyond(&self, movement: Move) -> Option<&Callback<()>> {
+        match movement {
+            Move::Forward | Move::NextDecision => self.on_past_end.as_ref(),
+            Move::Back | Move::LastDecision => self.on_before_start.as_ref(),
+            Move::Start | Move::End | Move::To(_) => None,
+        }
+    }
+
     fn shown_position(&self) -> Position {
         let timeline = self.feed.0.borrow();
         self.position.clamp(timeline.start(), self.limit(&timeline))
@@ -272,8 +291,13 @@ impl Component for Screen {
         match message {
             Msg::Move(movement) => {
                 let was_playing = self.beat.take().is_some();
+                let moved = self.go(props, movement);
+                if !moved && let Some(page) = props.beyond(movement) {
+                    self.options.selected = None;
+                    page.emit(());
+                }
                 // The page draws us again once it has moved.
-                return !self.go(props, movement) && was_playing;
+                return !moved && was_playing;
             }
             Msg::Select(position) => {
                 self.beat = None;
@@ -307,10 +331,12 @@ impl Component for Screen {
         let props = ctx.props();
         let timeline = props.feed.0.borrow();
         let now = self.now(props, &timeline);
+        let mut scene = timeline.scene(self.position);
+        scene.faults.retain(|_| !props.hide_faults);
         let view = View {
             props,
             timeline: &timeline,
-            scene: timeline.scene(self.position),
+            scene,
             now,
             step: timeline.step(now),
             limit: props.limit(&timeline),
@@ -320,8 +346,14 @@ impl Component for Screen {
             send: ctx.link().callback(|message| message),
         };
         let presenting = view.settings.present && !view.settings.is_narrow();
+        // Leaving for the glossary would lose branches and live history.
+        let define = ctx.link().batch_callback(|event: MouseEvent| {
+            let term = glossary::clicked(&event)?;
+            event.prevent_default();
+            Some(Msg::Show(Some(Panel::Term(term))))
+        });
         html! {
-            <main class="screen">
+            <main class="screen" onclick={define}>
                 <div class="theatre">{verdict::bar(&view)}{verdict::chips(&view)}{stage::stage(&view)}</div>
                 <div class="aside">{why::panel(&view, &self.why)}{props.below_why.clone()}</div>
                 if !presenting && !self.options.hide_timeline {

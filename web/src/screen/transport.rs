@@ -14,7 +14,8 @@ const MAX_TICKS: usize = 40;
 pub(super) fn bar(view: &View) -> Html {
     // A disabled button would drop the keyboard's focus.
     let button = |name: &'static str, movement, content: Html| {
-        let stuck = view.target(if name == "back" { Move::Back } else { Move::Forward }).is_none();
+        let way = if name == "back" { Move::Back } else { Move::Forward };
+        let stuck = view.target(way).is_none() && view.props.beyond(way).is_none();
         html! {
             <button class={classes!((name == "step").then_some("primary"))} data-action={name}
                 aria-disabled={stuck.to_string()} onclick={view.on(Msg::Move(movement))}>{content}</button>

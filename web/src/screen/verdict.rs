@@ -7,6 +7,7 @@ use zabscope_trace::timeline::{Presence, Verdict};
 use super::stage::Layout;
 use super::{Msg, View, action};
 use crate::explain::fault_name;
+use crate::glossary;
 use crate::widgets::{Icon, icon};
 
 /// The verdict, and what bears it out.
@@ -53,7 +54,7 @@ pub(super) fn bar(view: &View) -> Html {
         html! {
             <li aria-current={(phase == now).then_some("step")}>
                 if phase < now { {icon(Icon::Check)} }
-                {t!(&format!("phase-{phase}"))}
+                {glossary::label(phase.into(), t!(&format!("phase-{phase}")))}
             </li>
         }
     };

@@ -37,7 +37,12 @@ fn bug(number: u32) -> Scenario {
 #[test]
 fn transcripts() {
     for scenario in scenarios_in("../../static/scenarios") {
-        insta::assert_snapshot!(scenario.name.clone(), survive(scenario).transcript(), "");
+        // One scenario breaks a rule on purpose, and its transcript holds the violation.
+        let run = match scenario.switches.contains(&Switch::AckBeforeFsync) {
+            true => Run::play(scenario).unwrap(),
+            false => survive(scenario),
+        };
+        insta::assert_snapshot!(run.scenario().name.clone(), run.transcript(), "");
     }
 }
 

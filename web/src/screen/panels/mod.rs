@@ -7,6 +7,7 @@ use yew::prelude::*;
 use zabscope_core::{Epoch, Round, ServerId};
 
 use super::{Msg, View};
+use crate::glossary::Term;
 use crate::widgets::{self, checkbox, panel_heading};
 use crate::{explain, i18n};
 pub(super) use faults::Draft;
@@ -20,6 +21,7 @@ pub enum Panel {
     Counters,
     LogLine,
     Source,
+    Term(Term),
 }
 
 impl Panel {
@@ -38,6 +40,7 @@ pub(super) fn show(view: &View, panel: Panel) -> Html {
         Panel::Counters => (t!("counters-title"), counters()),
         Panel::LogLine => (t!("log-line-title"), log_line(view)),
         Panel::Source => (t!("source-title"), source(view)),
+        Panel::Term(term) => (term.title(), definition(term)),
     };
     html!(<>{panel_heading(title, view.on(Msg::Show(None)))}{content}</>)
 }
@@ -72,6 +75,10 @@ fn counters() -> Html {
             <dt><span class="zxid">{"1:9"}</span>{t!("counters-zxid")}</dt><dd>{rich!("counters-zxid.text")}</dd>
         </dl>
     }
+}
+
+fn definition(term: Term) -> Html {
+    html!(<>{term.definition()}<p><a href={term.link()}>{t!("glossary-all")}</a></p></>)
 }
 
 fn log_line(view: &View) -> Html {

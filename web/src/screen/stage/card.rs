@@ -6,6 +6,7 @@ use zabscope_core::{Decision, Phase, ServerId, State, Tally, Vote};
 use zabscope_trace::Fault;
 use zabscope_trace::timeline::{Card, Presence};
 
+use crate::glossary::{self, Term};
 use crate::i18n::{Ms, name};
 use crate::screen::{Action, Msg, Panel, View};
 use crate::widgets::{self, Icon, icon};
@@ -50,7 +51,7 @@ pub fn heading(view: &View, card: &Card) -> Html {
         <header>
             <h2>{name(card.id)}</h2>
             <span class={classes!("state", state.to_string().to_lowercase())}>
-                {icon(symbol)}{state.to_string()}
+                {icon(symbol)}{glossary::label(state.into(), state.to_string())}
             </span>
             if view.props.real {
                 {view.action_button(Action::Fault(Fault::Crash(card.id)))}
@@ -205,14 +206,15 @@ pub fn counters(card: &Card) -> Html {
         status.accepted_epoch.filter(|_| joining || status.accepted_epoch != status.current_epoch);
     let round = status.round.filter(|_| accepted.is_none());
     let epoch_label = if accepted.is_some() { t!("card-current") } else { t!("card-epoch") };
-    let counter =
-        |label: String, value: Option<Html>| value.map(|value| html!(<span>{label}{value}</span>));
+    let counter = |term, label: String, value: Option<Html>| {
+        value.map(|value| html!(<span>{glossary::label(term, label)}{value}</span>))
+    };
     html! {
         <p class="counters">
-            {counter(t!("card-round"), round.map(widgets::round))}
-            {counter(t!("card-accepted"), accepted.map(widgets::accepted))}
-            {counter(epoch_label, status.current_epoch.map(widgets::epoch))}
-            {counter(t!("card-zxid"), status.last_zxid.map(widgets::zxid))}
+            {counter(Term::Round, t!("card-round"), round.map(widgets::round))}
+            {counter(Term::AcceptedEpoch, t!("card-accepted"), accepted.map(widgets::accepted))}
+            {counter(Term::CurrentEpoch, epoch_label, status.current_epoch.map(widgets::epoch))}
+            {counter(Term::Zxid, t!("card-zxid"), status.last_zxid.map(widgets::zxid))}
         </p>
     }
 }

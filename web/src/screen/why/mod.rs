@@ -11,6 +11,7 @@ use zabscope_trace::{Cause, Evidence};
 
 use super::{Msg, Panel, View, panels};
 use crate::explain;
+use crate::glossary::link_terms;
 
 pub(super) fn panel(view: &View, node: &NodeRef) -> Html {
     let step = view.timeline.number(view.now).to_string();
@@ -42,7 +43,7 @@ fn explanation(view: &View, step: &Step) -> Html {
     html! {<>
         <h2 aria-live={if silent { "off" } else { "polite" }}>{explain::headline(record)}</h2>
         {figure(view, step)}
-        {for explain::paragraphs(record).into_iter().map(|text| html!(<p>{text}</p>))}
+        {for explain::paragraphs(record).into_iter().map(|text| html!(<p>{link_terms(text)}</p>))}
         if inferred { <p class="inferred">{t!("why-inferred")}</p> }
         if step.origin.is_some_and(|origin| origin.inferred) {
             <p class="inferred">{t!("why-paired-by-content")}</p>

@@ -1,0 +1,157 @@
+//! What a lesson says: its introductions, notes, questions and ending.
+
+use yew::prelude::*;
+
+use super::file::{Answer, Lesson, Stop};
+use super::myths::Exhibit;
+use super::page::Msg;
+use super::walk::{Reply, Walk};
+use crate::glossary::link_terms;
+use crate::widgets::{Icon, icon};
+
+pub struct Guide<'a> {
+    pub walk: &'a Walk,
+    pub exhibit: Option<Exhibit>,
+    /// The address of this step in the sandbox.
+    pub sandbox: &'a str,
+    pub send: &'a Callback<Msg>,
+}
+
+/// Stands in for the Why panel before a part's first step.
+pub fn introduction(walk: &Walk) -> Html {
+    let (lesson, part) = (walk.lesson, walk.part + 1);
+    html! {<>
+        <h2>{if part == 1 { lesson.title() } else { part_title(lesson, part) }}</h2>
+        <p>{link_terms(rich!(&lesson.message(&format!("_{part}.text"))))}</p>
+        if part == 1 { <p class="small">{rich!("guide-how")}</p> }
+    </>}
+}
+
+fn part_title(lesson: &Lesson, number: usize) -> String {
+    t!(&lesson.message(&format!("_{number}")))
+}
+
+impl Guide<'_> {
+    pub fn panel(&self, node: &NodeRef) -> Html {
+        let (walk, finished) = (self.walk, self.walk.is_finished() && self.exhibit.is_none());
+        let (label, words) = match (self.exhibit, walk.last_stop()) {
+            (Some(exhibit), _) => Self::myth(exhibit),
+            _ if finished => (t!("guide-interview"), self.prose(".answer")),
+            (_, Some((stop, true))) if stop.is_question() => (t!("guide-predict"), self.ask(stop)),
+            (_, Some((stop, true))) => (self.place(), self.prose(&format!("_{}", stop.name))),
+            // Until the run has answered it, the question stays in sight.
+            (_, Some((stop, false))) if stop.is_question() => {
+                (self.place(), html!(<p class="pending">{rich!(&self.id(stop, ""))}</p>))
+            }
+            _ => (self.place(), Html::default()),
+        };
+        html! {
+            <section id="guide" class="slot-below" ref={node} aria-label={t!("guide-title")}
+                data-lesson-done={finished.then_some("")}>
+                <header><h2>{label}</h2>{if finished { Html::default() } else { self.onward() }}</header>
+                <div class="words" aria-live="polite">{words}</div>
+                if finished { {self.ways_out()} }
+            </section>
+        }
+    }
+
+    fn place(&self) -> String {
+        let (lesson, part) = (self.walk.lesson, self.walk.part + 1);
+        match lesson.parts.len() {
+            1 if lesson.extra => t!("guide-extra"),
+            1 => t!("guide-lesson", number = lesson.number()),
+            parts => t!("guide-part", part, parts, title = part_title(lesson, part)),
+        }
+    }
+
+    fn id(&self, stop: &Stop, attribute: &str) -> String {
+        self.walk.lesson.message(&format!("_{}{attribute}", stop.name))
+    }
+
+    fn prose(&self, suffix: &str) -> Html {
+        html!(<p>{link_terms(rich!(&self.walk.lesson.message(suffix)))}</p>)
+    }
+
+    fn on(&self, message: Msg) -> Callback<MouseEvent> {
+        self.send.reform(move |_| message)
+    }
+
+    /// One button in one place, so that the keyboard's focus stays on it through a lesson.
+    fn onward(&self) -> Html {
+        let walk = self.walk;
+        let (action, message, text) = if walk.is_asking() && self.exhibit.is_none() {
+            ("reveal", Msg::Answer(Reply::Skipped), t!("guide-reveal"))
+        } else if walk.is_at_end_of_part() && !walk.is_finished() {
+            (
+                "continue",
+                Msg::GoOn,
+                t!("guide-next-part", title = part_title(walk.lesson, walk.part + 2)),
+            )
+        } else {
+            ("continue", Msg::GoOn, t!("guide-continue"))
+        };
+        html!(<button class={action} data-action={action} onclick={self.on(message)}>{text}</button>)
+    }
+
+    fn ask(&self, question: &Stop) -> Html {
+        let reply = self.walk.reply(question);
+        let button = |(index, answer): (usize, &Answer)| {
+            let mark = match reply {
+                None => None,
+                Some(_) if answer.right => Some(("right", Icon::Check, t!("guide-right-answer"))),
+                Some(reply) if reply == Reply::Chose(index) => {
+                    Some(("wrong", Icon::Close, t!("guide-wrong-answer")))
+                }
+                // The room is needed for the reason.
+                Some(_) => return None,
+            };
+            Some(html! {
+                <button key={index} class={mark.as_ref().map(|(class, ..)| *class)} data-answer={answer.name.clone()}
+                    aria-disabled={reply.is_some().to_string()} onclick={self.on(Msg::Answer(Reply::Chose(index)))}>
+                    if let Some((_, symbol, meaning)) = mark { <span role="img" aria-label={meaning}>{icon(symbol)}</span> }
+                    <span>{rich!(&self.id(question, &format!(".{}", answer.name)))}</span>
+                </button>
+            })
+        };
+        let chosen = match reply {
+            Some(Reply::Chose(index)) => question.answers.get(index),
+            _ => None,
+        };
+        let verdict = |answer: &Answer| match answer.right {
+            true => html!(<p class="verdict right">{t!("guide-right")}</p>),
+            false => {
+                let why = rich!(&self.id(question, &format!(".{}-why", answer.name)));
+                html!(<p class="verdict wrong"><b>{t!("guide-wrong")}</b>{" "}{link_terms(why)}</p>)
+            }
+        };
+        html! {<>
+            <p id="question">{rich!(&self.id(question, ""))}</p>
+            <div class="answers" role="group" aria-labelledby="question">
+                {for question.answers.iter().enumerate().filter_map(button)}
+            </div>
+            {chosen.map(verdict)}
+        </>}
+    }
+
+    fn myth(Exhibit { myth, is_true, .. }: Exhibit) -> (String, Html) {
+        let label = if is_true { t!("guide-fact") } else { t!("guide-myth") };
+        (label, html!(<><p><b><q>{myth.claim()}</q></b></p><p>{link_terms(myth.truth())}</p></>))
+    }
+
+    fn ways_out(&self) -> Html {
+        let lesson = self.walk.lesson;
+        let (next, text) = match lesson.next() {
+            Some(next) => (next.link(), t!("guide-next-lesson")),
+            None => ("#/myths".to_owned(), t!("nav-myths")),
+        };
+        html! {
+            <div class="buttons">
+                <a class="button continue" href={next}>{text}{icon(Icon::Forward)}</a>
+                <a class="button" href={self.sandbox.to_owned()}>{t!("sandbox-open-here")}</a>
+                if let Some(more) = lesson.more.as_deref().and_then(Lesson::named) {
+                    <a class="button" href={more.link()}>{t!("guide-more", title = more.title())}</a>
+                }
+            </div>
+        }
+    }
+}

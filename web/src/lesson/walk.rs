@@ -1,0 +1,119 @@
+//! Where someone is in a lesson, and what they have answered.
+
+use std::collections::BTreeMap;
+
+use zabscope_trace::timeline::{Position, StepNumber};
+
+use super::file::{Lesson, Stop};
+use super::staged::Staged;
+
+pub struct Walk {
+    pub lesson: &'static Lesson,
+    parts: Vec<Staged>,
+    /// From 0.
+    pub part: usize,
+    pub position: Position,
+    /// By the question's name. One that is missing is still open.
+    replies: BTreeMap<&'static str, Reply>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reply {
+    /// The index of an answer.
+    Chose(usize),
+    Skipped,
+}
+
+impl Walk {
+    pub fn new(lesson: &'static Lesson) -> Self {
+        let parts = Vec::from_iter(lesson.parts.iter().map(Staged::new));
+        Self { lesson, part: 0, position: parts[0].start, parts, replies: BTreeMap::new() }
+    }
+
+    /// Starts afresh at the nearest step there is. The questions before it count as skipped.
+    pub fn arrive(&mut self, part: usize, step: StepNumber) {
+        self.part = part.min(self.parts.len() - 1);
+        let position = self.staged().feed.0.borrow().position_of(step);
+        self.position = position;
+        let stops = self.parts.iter().enumerate().flat_map(|(part, staged)| {
+            staged.stops.iter().map(move |&(at, stop)| ((part, at), stop))
+        });
+        let passed = stops.filter(|(place, _)| *place < (self.part, position));
+        self.replies = passed.map(|(_, stop)| (&*stop.name, Reply::Skipped)).collect();
+    }
+
+    pub fn staged(&self) -> &Staged {
+        &self.parts[self.part]
+    }
+
+    /// The last stop of this part that has been reached, and whether it is at this very step.
+    pub fn last_stop(&self) -> Option<(&'static Stop, bool)> {
+        let &(at, stop) = self.staged().stops.iter().rfind(|(at, _)| *at <= self.position)?;
+        Some((stop, at == self.position))
+    }
+
+    pub fn reply(&self, question: &Stop) -> Option<Reply> {
+        self.replies.get(&*question.name).copied()
+    }
+
+    /// The first open question of this part. Nothing beyond it may be seen.
+    pub fn horizon(&self) -> Option<Position> {
+        let open = |stop: &Stop| stop.is_question() && self.reply(stop).is_none();
+        self.staged().stops.iter().find(|(_, stop)| open(stop)).map(|(at, _)| *at)
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.horizon() == Some(self.position)
+    }
+
+    pub fn is_at_end_of_part(&self) -> bool {
+        self.position == self.staged().end
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_at_end_of_part() && self.part + 1 == self.parts.len()
+    }
+
+    pub fn seek(&mut self, position: Position) {
+        self.position =
+            position.clamp(self.staged().start, self.horizon().unwrap_or(self.staged().end));
+    }
+
+    /// Closes the open question, if there is one. Skipping it also takes the next step.
+    pub fn answer(&mut self, reply: Reply) {
+        let Some((question, _)) = self.last_stop().filter(|_| self.is_asking()) else { return };
+        self.replies.insert(&question.name, reply);
+        if reply == Reply::Skipped {
+            let Staged { feed, end, .. } = self.staged();
+            let next = feed.0.borrow().stops(self.position + 1..=*end, false).next();
+            self.seek(next.unwrap_or(*end));
+        }
+    }
+
+    /// To the next stop, or else to the end of the part, or else into the next part.
+    pub fn go_on(&mut self) {
+        if self.is_at_end_of_part() && !self.is_finished() {
+            self.part += 1;
+            self.position = self.staged().start;
+        } else {
+            let mut stops = self.staged().stops.iter().map(|(at, _)| *at);
+            self.seek(stops.find(|at| *at > self.position).unwrap_or(self.staged().end));
+        }
+    }
+
+    pub fn go_to_previous_part(&mut self) {
+        if let Some(part) = self.part.checked_sub(1) {
+            self.part = part;
+            self.position = self.staged().end;
+        }
+    }
+
+    /// The address of this step.
+    pub fn link(&self) -> String {
+        let (lesson, step) = (self.lesson.link(), self.staged().number(self.position));
+        match self.part {
+            0 => format!("{lesson}?step={step}"),
+            part => format!("{lesson}?part={}&step={step}", part + 1),
+        }
+    }
+}
