@@ -70,10 +70,10 @@ impl Args {
     }
 }
 
-/// The release build, which lies beside this program.
+/// The release build, one directory above this program.
 fn binary() -> &'static Path {
     static PATH: LazyLock<PathBuf> =
-        LazyLock::new(|| std::env::current_exe().unwrap().with_file_name("zabscope"));
+        LazyLock::new(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name("zabscope"));
     &PATH
 }
 
@@ -85,7 +85,7 @@ fn main() {
     }
     // Under `cargo run`, which builds this program alone.
     if let Some(cargo) = std::env::var_os("CARGO") {
-        let build = ["build", "--release", "-p", "zabscope", "-p", "zabscope-bench"];
+        let build = ["build", "--release", "--package", "zabscope"];
         assert!(Command::new(cargo).args(build).status().unwrap().success());
     }
     let data_dir = args.data_dir.clone().unwrap_or_else(|| binary().with_file_name("bench-data"));

@@ -78,3 +78,25 @@ impl Disk {
         let _ = self.jobs.send(job);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use zabscope_core::{Txn, Zxid};
+
+    use super::*;
+
+    #[test]
+    fn it_is_behind_from_the_limit_until_enough_is_durable() {
+        let mut disk = Disk::new(mpsc::channel().0);
+        let txn = Txn { zxid: Zxid(1), bytes: vec![0; MAX_QUEUED_BYTES / 2].into() };
+        for seq in 1..=3 {
+            disk.queue(seq, DiskOp::Append(txn.clone()));
+            disk.flush();
+            assert_eq!(disk.is_behind(), seq > 1);
+        }
+        for seq in 1..=3 {
+            disk.finished(seq);
+            assert_eq!(disk.is_behind(), seq < 2);
+        }
+    }
+}

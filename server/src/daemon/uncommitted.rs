@@ -43,3 +43,21 @@ impl Uncommitted {
         self.bytes >= MAX_BYTES
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_is_full_from_the_limit_until_a_commit() {
+        let mut uncommitted = Uncommitted::default();
+        for zxid in [Zxid(1), Zxid(2)] {
+            assert!(!uncommitted.is_full());
+            let txn = Txn { zxid, bytes: vec![0; MAX_BYTES / 2].into() };
+            uncommitted.note(&DiskOp::Append(txn), Time(7));
+        }
+        assert!(uncommitted.is_full());
+        assert_eq!([(); 2].map(|()| uncommitted.pop_through(Zxid(1))), [Some(Time(7)), None]);
+        assert!(!uncommitted.is_full());
+    }
+}
