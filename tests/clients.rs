@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::process::Command;
+use std::time::Duration;
 
 use zabscope::client::Client;
 use zabscope_core::codec::client::{Op, Reply, create_flags};
@@ -109,15 +110,17 @@ fn either_kind_of_leader_expires_sessions_and_reaps_containers_for_the_other() {
         ensemble.servers.iter_mut().for_each(|server| server.jvm_flags.push(format!("-D{sweep}")));
         let ensemble = ensemble.started();
         let follower = &ensemble[3 - ensemble.await_leader()];
-        let (mut doomed, mut witness) = (follower.connect(), follower.connect());
+        let mut witness = follower.connect();
         let nodes = [("/box", create_flags::CONTAINER), ("/box/e", create_flags::EPHEMERAL)];
         let creates = Op::Multi(nodes.map(|(path, flags)| Op::create(path, b"", flags)).into());
-        let created = doomed.call(&creates).unwrap().result;
-        assert!(matches!(created, Ok(Reply::Multi(parts)) if parts.iter().all(Result::is_ok)));
-
-        // Resuming may shorten the timeout, here to two ticks.
-        doomed.session.timeout_ms = 1;
-        let _ = Client::resume(follower.client.address, doomed.session, PATIENCE);
+        wait_until("a short-lived session to make them", || {
+            let doomed = Client::connect(follower.client.address, Duration::from_secs(1), PATIENCE);
+            doomed.is_ok_and(|mut doomed| {
+                let created = doomed.call(&creates).map(|answer| answer.result);
+                matches!(created, Ok(Ok(Reply::Multi(parts))) if parts.iter().all(Result::is_ok))
+            })
+        });
+        witness.call(&Op::Sync { path: "/" }).unwrap();
         wait_until("the container to go", || !exists(&mut witness, "/box"));
         assert_eq!(follower.figure("mntr", "zk_digest_mismatches_count").unwrap(), "0");
     }

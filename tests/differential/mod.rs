@@ -232,7 +232,7 @@ fn we_answer_as_apache_does_alone_leading_it_and_following_it() {
 }
 
 #[test]
-#[ignore = "takes five minutes"]
+#[ignore = "takes minutes"]
 fn many_more_seeds_agree() {
     for seed in 2..22 {
         compare(seed, 1000, &ENSEMBLES);

@@ -115,6 +115,12 @@ fn every_member_serves_kazoo() {
     run(python().arg(format!("{HERE}/operations.py")).args(addresses));
 }
 
+/// Here rather than in `tests/run`, because this is where Python's tools are installed.
+#[test]
+fn our_python_passes_its_linter() {
+    run(python().current_dir(HERE).args(["-m", "ruff", "check", "--no-cache"]));
+}
+
 #[test]
 fn the_quick_part_of_its_suite_passes() {
     let (passed, report) = suite(Kind::Ours, &QUICK);

@@ -23,6 +23,10 @@ pub const MAX_EVENTS: usize = 256;
 const REQUESTS_PER_TURN: usize = 1024;
 /// Of those, from one client, so that one that floods cannot keep the others waiting.
 const REQUESTS_PER_CLIENT: usize = 256;
+/// A few requests cost far more than the rest, such as counting a large subtree. So the clock
+/// is read after every so many, and ends the clients' part of a turn that has lasted this long.
+const REQUESTS_PER_CLOCK_READ: usize = 8;
+const LONGEST_TURN: Duration = Duration::from_millis(10);
 /// Stands for "no deadline".
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
 
@@ -196,19 +200,21 @@ impl Driver {
             }
         }
         let backlogged = self.is_backlogged();
-        let mut served = 0;
+        let (mut served, mut late) = (0, false);
+        let ends = self.origin + (self.now.time - Time::default()) + LONGEST_TURN;
         for _ in 0..self.clients.ready(backlogged) {
             let Some(mut turn) = self.clients.next_turn(backlogged) else { break };
             let last = served + REQUESTS_PER_CLIENT;
             while let Some(frame) = self.clients.next_frame(&mut turn, self.now.time, backlogged) {
                 self.feed(Input::Frame(turn.link, frame));
                 served += 1;
-                if served == last {
+                late = served % REQUESTS_PER_CLOCK_READ == 0 && Instant::now() >= ends;
+                if served == last || late {
                     self.clients.postpone(turn);
                     break;
                 }
             }
-            if served >= REQUESTS_PER_TURN {
+            if served >= REQUESTS_PER_TURN || late {
                 break;
             }
         }
