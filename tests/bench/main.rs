@@ -72,8 +72,9 @@ impl Args {
 
 /// The release build, one directory above this program.
 fn binary() -> &'static Path {
-    static PATH: LazyLock<PathBuf> =
-        LazyLock::new(|| std::env::current_exe().unwrap().parent().unwrap().with_file_name("zabscope"));
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+        std::env::current_exe().unwrap().parent().unwrap().with_file_name("zabscope")
+    });
     &PATH
 }
 

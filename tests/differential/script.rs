@@ -76,7 +76,13 @@ impl Dice {
             2 => Step::Send(
                 PATHS.iter().rev().map(|path| Op::Delete { path, version: -1 }).collect(),
             ),
-            _ => Step::Send(self.up_to(6, |dice| dice.request(session))),
+            _ => {
+                let mut ops = self.up_to(6, |dice| dice.request(session));
+                // Until a setACL is committed, Apache judges later writes by the old ACL.
+                let set_acl = ops.iter().position(|op| matches!(op, Op::SetAcl { .. }));
+                ops.truncate(set_acl.map_or(ops.len(), |index| index + 1));
+                Step::Send(ops)
+            }
         };
         (session, step)
     }
