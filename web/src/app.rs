@@ -25,7 +25,8 @@ pub fn App() -> Html {
                     settings.dispatch(Settings::measure)
                 }),
             ];
-            || drop(listeners)
+            let drops = crate::live::accept_drops();
+            || drop((listeners, drops))
         }
     });
     settings.apply();
@@ -38,7 +39,7 @@ pub fn App() -> Html {
         ["myths"] => html!(<Myths />),
         ["glossary"] => html!(<Glossary route={route.clone()} />),
         ["sandbox"] => html!(<Sandbox route={route.clone()} />),
-        ["live"] => html!(<LivePage />),
+        ["live"] | ["live", "replay"] => html!(<LivePage route={route.clone()} />),
         _ => not_found(),
     };
     html! {

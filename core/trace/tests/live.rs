@@ -157,3 +157,19 @@ fn recordings_past_a_limit_or_from_a_newer_release_are_refused() {
     recording.records = vec![Record::bare(None, Time(0), Cause::Disk); Recording::MAX_RECORDS + 1];
     assert!(matches!(Recording::parse(&recording.to_json()), Err(RecordingError::TooMany)));
 }
+
+/// Saved from the demo by the first release: a write, then a failover. It must always open.
+#[test]
+fn a_kept_recording_opens() {
+    let text = std::fs::read_to_string(format!("{CASES}/recording-v1.json")).unwrap();
+    let mut history = History::default();
+    let timeline =
+        Recording::parse(&text).unwrap().play(|record, scene| history.observe(record, scene));
+    let reigns = history.reigns().map(|reign| (reign.leader.0, reign.epoch.unwrap().0));
+    assert_eq!(Vec::from_iter(reigns), [(3, 1), (2, 2)]);
+    let cards = timeline.latest().cards.values().map(|card| (card.presence, card.is_serving()));
+    assert_eq!(
+        Vec::from_iter(cards),
+        [(Presence::Up, true), (Presence::Up, true), (Presence::Down, false)]
+    );
+}

@@ -9,11 +9,10 @@ use axum::body::Bytes;
 use axum::http::header;
 use axum::routing::get;
 use serde::Serialize;
+use zabscope_trace::Recording;
 use zabscope_trace::import::{Outcome, Replay, Report};
-use zabscope_trace::{FORMAT_VERSION, Hello, Recording};
 
-use crate::inspector::{self, Feed};
-use crate::lifetime;
+use crate::{inspector, lifetime};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,19 +50,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     writeln!(out, "Read {} lines, and skipped {}.", report.lines(), report.skipped())?;
     summarise(&mut out, outcome)?;
-    let members = replay.members.clone();
-    let hello = Hello { version: FORMAT_VERSION, members, server: None, demo: false };
     let recording = Bytes::from(Recording::from(replay).to_json());
     super::block_on(async {
         let listener = inspector::listen("127.0.0.1", args.port).await?;
         let stop = lifetime::stop_signal()?;
-        let url = format!("http://{}/#/replay", listener.local_addr()?);
+        let url = format!("http://{}/#/live/replay", listener.local_addr()?);
         writeln!(out, "App:      {url}")?;
         super::open_browser(&url, args.no_open);
         let reply = ([(header::CONTENT_TYPE, "application/json")], recording);
         let routes = Router::new().route("/recording.json", get(async move || reply));
         tokio::select! {
-            () = inspector::serve(listener, Feed::new(hello), routes, Vec::new()) => {}
+            () = inspector::serve_app(listener, routes, Vec::new()) => {}
             _ = stop => {}
         }
         Ok(ExitCode::SUCCESS)

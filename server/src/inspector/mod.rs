@@ -35,8 +35,6 @@ const MAX_INCOMING: usize = 1024;
 
 /// Serves the app, `feed` and `more` routes for ever, under the rules for Host and Origin.
 pub async fn serve(listener: TcpListener, feed: Feed, more: Router, allowed_origins: Vec<String>) {
-    let bound_to_loopback = listener.local_addr().is_ok_and(|bound| bound.ip().is_loopback());
-    let access = Access { bound_to_loopback, allowed_origins };
     let seats = Arc::new(Semaphore::new(MAX_VIEWERS));
     let inspect = move |upgrade: WebSocketUpgrade| async move {
         let Ok(seat) = seats.try_acquire_owned() else {
@@ -48,9 +46,15 @@ pub async fn serve(listener: TcpListener, feed: Feed, more: Router, allowed_orig
             drop(seat);
         })
     };
-    let routes = crate::app::router().route("/inspect", get(inspect)).merge(more);
-    let routes = routes.layer(axum::middleware::from_fn_with_state(access, access::guard));
-    http::serve(listener, routes).await;
+    serve_app(listener, more.route("/inspect", get(inspect)), allowed_origins).await;
+}
+
+/// The same, without a stream.
+pub async fn serve_app(listener: TcpListener, more: Router, allowed_origins: Vec<String>) {
+    let bound_to_loopback = listener.local_addr().is_ok_and(|bound| bound.ip().is_loopback());
+    let access = Access { bound_to_loopback, allowed_origins };
+    let guard = axum::middleware::from_fn_with_state(access, access::guard);
+    http::serve(listener, crate::app::router().merge(more).layer(guard)).await;
 }
 
 /// Returns when either end has gone.

@@ -1,12 +1,130 @@
-### The Live page.
+### The Live page: real servers, their logs, and recordings.
 
 live-badge = LIVE
+live-badge-logs = LOGS
+live-badge-recording = RECORDING
 live-paused = PAUSED
 live-reconnecting = RECONNECTING
 live-pause = Pause view
 live-resume = Back to live
-live-connecting = Looking for servers…
-    .text = Live shows real servers, and no inspector answers at this address yet. Run `zabscope demo` and open the address that it prints.
 live-newer-format = The server speaks a newer format than this page. Reload the page.
 live-refused = The demo refused: { $reason }
 live-no-answer = The demo does not answer.
+
+## Choosing a source
+
+live-welcome = Look at real servers
+    .text = To watch any ensemble, Apache’s too, run `zabscope attach zoo.cfg` and open the address that it prints. `zabscope demo` starts three servers to break.
+live-dialling = Waiting for an answer…
+live-reading = Reading… { $percent }%
+live-sources = Sources
+live-files = Logs or a recording
+    .text = Drop Apache’s logs (3.4 to 3.9, level INFO) anywhere on this page, all servers’ at once. **They never leave your browser.** The limit is { $limit } MiB; `zabscope replay` has none.
+live-open = Open logs or recording
+live-save = Save recording
+live-addresses = Inspector addresses
+    .text = The HTTP ports of zabscope servers, separated by commas. The page only reads.
+live-connect = Connect
+live-link-open = connected
+live-link-silent = no answer
+    .text = A browser does not say why. The server may be stopped, listen on loopback only (`admin.serverAddress`), or not allow this page (`zabscope.allowedOrigins`). An Apache server has no inspector: use `zabscope attach`.
+live-bad-address = This page cannot dial “{ $address }”. Write host:port; a page served by https needs an https:// address.
+live-too-many-addresses = Give at most { $limit } addresses.
+
+## Files
+
+live-too-large = These files are larger than this page’s limit of { $limit } MiB. Run zabscope replay on them, which has none.
+live-packed = { $name } is packed. Unpack it, or give it to zabscope replay as it is.
+live-unreadable = The browser cannot read { $name }. If it is a folder, choose the files in it.
+live-nothing-recognised = None of the { $lines } lines is about a ZooKeeper election. Expected a server’s log at level INFO, from ZooKeeper 3.4 to 3.9, with lines such as “New election. My id = 1”, or a recording saved from this page.
+live-too-many = These logs are of too many servers. Give one ensemble’s at a time.
+live-nothing-served = No replay is served at this address. Run zabscope replay again, or open the logs here.
+live-recording-alone = { $name } is a recording. Open it alone.
+live-recording-large = This recording is past the limit of { $mib } MiB, { $records } records or 64 servers.
+live-recording-newer = This recording is of format { $version }. Open it in a newer zabscope.
+live-recording-damaged = This recording is damaged: { $detail }
+live-file = `{ $name }`: { $lines } lines, { $skipped } skipped.
+live-file-useless = `{ $name }`: **none of its { $lines } lines is about an election.** Expected a ZooKeeper server’s log at level INFO.
+live-file-unnamed = `{ $name }`: **{ $lines } lines are left out**, since nothing says whose they are. Add the part of the log that has “My id”.
+live-file-guessed = `{ $name }`: **{ $lines } lines name no server**, and are taken as the last named one’s. Give each server’s log as its own file.
+live-shared-id = **Two processes are { $id } at the same time:** `{ $kept }` and `{ $left_out }`. The second is left out.
+live-clock = { $id }’s clock is about { $by } { $ahead ->
+        [yes] ahead
+       *[no] behind
+    }. Steps are ordered by their messages.
+live-forgot = **The logs are long**, so only their later part is shown.
+live-quote = Observed in { $file }, line { $line }
+live-ending = At the end: { $verdict }{ $count ->
+        [0] {""}
+        [one] {" "}1 fault.
+       *[other] {" "}{ $count } faults.
+    }
+
+## A card's source and age
+
+live-source-node = stream
+live-source-log = log
+live-source-election-port = election port
+live-note = { $source }, { $age } ago
+live-note-asked = { $source } { $age } ago · vote { $asked } ago
+live-note-log = log, { $age } ago · vote inferred
+live-note-last = { $source }, until { $age } ago
+live-note-silent = log silent for { $age }
+live-seconds = { $count } s
+live-minutes = { $count } min
+live-hours = { $count } h
+live-days = { $count } days
+
+## The history strip
+
+live-history = History
+live-no-reign = No leader has been seen to serve.
+live-forgotten = { $count } earlier
+live-reign = { $leader }, epoch { $epoch }
+live-took = elected in { $took }
+live-took-about = elected in about { $took }
+live-took-at-least = elected in over { $took }
+live-lag = Lag
+    .text = Transactions by which { $id } trails the leader: at most { $most } in the last { $over }
+
+## Diagnosis
+
+live-diagnosis = Diagnosis
+live-diagnosis-count = { $count ->
+        [0] Diagnosis
+        [one] Diagnosis: 1 fault
+       *[other] Diagnosis: { $count } faults
+    }
+live-no-fault = No fault is found in what has been seen so far.
+live-fault = Fault
+live-advice = Note
+live-evidence = Evidence:
+live-next = Next:
+live-basis-file = From its files.
+live-basis-probe = From asking its ports.
+live-basis-log = From the logs.
+live-basis-node = From the servers’ own records.
+live-matrix = Who hears whom
+    .text = “Inferred” means that one serves under the other. An Apache server shows what it hears only in its log.
+live-hears = { $listener } hears
+live-heard = ✓ { $age } ago
+live-heard-no-dial = ✗ cannot dial
+live-heard-nothing = ✗ nothing
+live-heard-inferred = ✓ inferred
+live-heard-unknown = unknown
+
+## Into the sandbox
+
+live-fork = Try a fix in sandbox
+    .text = The sandbox copies the state at this step, and nothing that you do there touches the real servers. It assumes:
+live-fork-open = Open in sandbox
+live-fork-impossible = The sandbox cannot copy this state: { $reason }.
+live-assume-restart = The running servers restart together from their epochs and last zxids. Rounds, sessions and messages in flight are lost, so another may be elected.
+live-assume-logs = The logs agree wherever they were not seen to differ, and hold no real data.
+live-assume-settings = All have the same member list, and Apache’s sample timeouts.
+live-assume-renumbered = Ids keep their order, but change: { $pairs }.
+live-assume-stopped = Out of sight, so taken to be stopped: { $servers }.
+live-assume-history = Last zxid unknown, so taken to be the best known one, or empty: { $servers }.
+live-assume-shortened = Long epochs are cut to a few transactions. Who is ahead of whom stays.
+live-assume-wiped = So far behind that they must have lost their data, and start empty: { $servers }.
+live-assume-cut = { $from } cannot dial { $to }, so their link is cut.

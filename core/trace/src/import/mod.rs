@@ -20,10 +20,10 @@ use std::sync::Arc;
 
 pub use outcome::{Election, Outcome, Sync};
 use serde::{Deserialize, Serialize};
-use zabscope_core::{Members, ServerId, State, Vote};
+use zabscope_core::{Members, ServerId, State, Time, Vote};
 
-use crate::Record;
 use crate::diagnose::{FIRST_PROBE_ID, Sign};
+use crate::{Cause, Evidence, Observation, Record};
 use event::Event;
 use outcome::Reigns;
 use reader::Reader;
@@ -118,7 +118,7 @@ impl Importer {
             chronicle::assemble(&mut reader);
         let files = reader.files;
         let tells = |entry: &Entry| match &entry.event {
-            Event::Sign(sign) => !matches!(sign, Sign::TickMs(_) | Sign::SlowFsync { .. }),
+            Event::Sign(sign) => !matches!(sign, Sign::TickMs(_)),
             event => !matches!(event, Event::Reached(_)),
         };
         let any_unnamed = files.iter().any(|file| file.unnamed > 0);
@@ -144,6 +144,7 @@ impl Importer {
         let reigns = Reigns::of(terms, &offsets);
         let mut records = narrator::unnamed(&unnamed[unnamed.len().saturating_sub(MAX_UNNAMED)..]);
         records.extend(align::weave(narrate(&reigns.epochs).0, &offsets));
+        records.extend(shared_ids.iter().map(SharedId::record));
         let skewed = offsets.into_iter().filter(|(_, offset)| *offset != 0);
         let clocks_ahead_ms = skewed.map(|(id, offset)| (id, -offset)).collect();
         let report = Report { files, shared_ids, clocks_ahead_ms, forgot_oldest: reader.forgot };
@@ -154,6 +155,15 @@ impl Importer {
             outcome: reigns.outcome(),
             report,
         })
+    }
+}
+
+impl SharedId {
+    fn record(&self) -> Record {
+        let (first, second) = (self.kept.to_string(), self.left_out.to_string());
+        let cause =
+            Cause::Observed(Observation::Sign(Sign::SharedId { id: self.id, first, second }));
+        Record { evidence: Evidence::Log, ..Record::bare(None, Time::default(), cause) }
     }
 }
 

@@ -35,6 +35,10 @@ impl Hearing {
             self.note(listener, listener, Heard::Nothing);
         }
         match record.cause {
+            // Whoever failed to dial it before now may well succeed.
+            Cause::Started => {
+                self.0.retain(|&(other, speaker), _| speaker != listener || other == listener)
+            }
             Cause::Received(ref envelope) if envelope.from != listener => {
                 self.note(listener, envelope.from, Heard::Yes(position));
             }

@@ -11,8 +11,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 use zabscope_core::{Criterion, Decision, Members, ServerId};
+use zabscope_trace::diagnose::Sign;
 use zabscope_trace::import::{Error, Importer, Outcome, Replay};
-use zabscope_trace::{Cause, Evidence, Recording, transcript};
+use zabscope_trace::{Cause, Evidence, Observation, Recording, transcript};
 
 /// A file's name and text.
 type Log = (String, String);
@@ -111,7 +112,12 @@ fn decisions(replay: &Replay) -> Vec<(Option<ServerId>, &Decision)> {
 fn every_recorded_run_gives_its_true_outcome() {
     for case in Case::all() {
         let replay = case.check("recorded", &case.logs);
-        assert!(replay.records.iter().all(|r| r.evidence == Evidence::Log && r.quote.is_some()));
+        assert!(
+            replay
+                .records
+                .iter()
+                .all(|r| r.evidence == Evidence::Log && r.quote.is_some() == r.server.is_some())
+        );
         assert_eq!(replay.report.clocks_ahead_ms, [].into(), "{}", case.name);
         let timeline = Recording::from(replay).play(|_, _| ());
         for (id, end) in case.truth.outcome["at_the_end"].as_object().unwrap() {
@@ -142,9 +148,12 @@ fn why_a_vote_changed_is_the_cores_comparison() {
 
 #[test]
 fn a_second_process_with_one_id_is_named_and_left_out() {
-    let report = import(&Case::named("duplicate-myid").logs).unwrap().report;
-    let shared = report.shared_ids.iter().map(|s| (s.id.0, &*s.kept, &*s.left_out));
-    assert_eq!(Vec::from_iter(shared), [(2, "server-2.log", "server-3.log")]);
+    for case in ["duplicate-myid", "duplicate-myid-bind"] {
+        let replay = import(&Case::named(case).logs).unwrap();
+        let (first, second) = ("server-2.log".to_owned(), "server-3.log".to_owned());
+        let sign = Observation::Sign(Sign::SharedId { id: ServerId(2), first, second });
+        assert_eq!(replay.records.last().unwrap().cause, Cause::Observed(sign));
+    }
 }
 
 #[test]

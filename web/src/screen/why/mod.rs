@@ -42,15 +42,21 @@ fn explanation(view: &View, step: &Step) -> Html {
     let inferred = record.evidence != Evidence::Node && !record.decisions.is_empty();
     html! {<>
         <h2 aria-live={if silent { "off" } else { "polite" }}>{explain::headline(record)}</h2>
+        if let Some(quote) = &record.quote {
+            <figure class="quote">
+                <figcaption>{t!("live-quote", file = &*quote.file, line = quote.line.to_string())}</figcaption>
+                <pre>{&*quote.text}</pre>
+            </figure>
+        }
+        if inferred { <p class="inferred">{t!("why-inferred")}</p> }
         {figure(view, step)}
         {for explain::paragraphs(record).into_iter().map(|text| html!(<p>{link_terms(text)}</p>))}
-        if inferred { <p class="inferred">{t!("why-inferred")}</p> }
         if step.origin.is_some_and(|origin| origin.inferred) {
             <p class="inferred">{t!("why-paired-by-content")}</p>
         }
         <p class="links">
             {link(Panel::Counters, t!("counters-title"))}
-            if !explain::log_lines(record).is_empty() { {link(Panel::LogLine, t!("log-line-title"))} }
+            if record.quote.is_none() && !explain::log_lines(record).is_empty() { {link(Panel::LogLine, t!("log-line-title"))} }
             if !record.decisions.is_empty() { {link(Panel::Source, t!("source-title"))} }
         </p>
     </>}

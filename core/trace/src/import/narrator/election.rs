@@ -70,7 +70,7 @@ impl<'a> Narrator<'a> {
             None => Vote { leader: self.id, zxid, peer_epoch },
         };
         if vote != Vote::BLANK {
-            self.history_ends_at(zxid, None);
+            self.status.last_zxid = Some(zxid);
             self.status.current_epoch = Some(vote.peer_epoch);
         }
         if let (Some(own), Some(last)) = (own, self.terms.last_mut()) {

@@ -43,7 +43,7 @@ impl Narrator<'_> {
         if !self.leads() {
             return;
         }
-        let Window { learner, had, min, max, last } = window;
+        let Window { learner, had, max, last, .. } = window;
         let Some((mode, zxid, too_large)) = self.packet_sent(window) else { return };
         let ms = self.entries[0].ms;
         self.term
@@ -54,9 +54,7 @@ impl Narrator<'_> {
             self.status.phase = Some(Phase::Sync);
             self.known_epoch().into_iter().for_each(|epoch| self.take_epoch(epoch));
         }
-        if let Some(last) = last.or(self.status.last_zxid.map(|known| known.max(max))) {
-            self.history_ends_at(last, (max > Zxid::ZERO).then_some((min, max)));
-        }
+        self.status.last_zxid = last.or(self.status.last_zxid.map(|known| known.max(max)));
         self.set_learner(learner, Phase::Sync, Some(mode));
         let from = if mode == SyncMode::Trunc { zxid } else { had };
         let proposals = (mode != SyncMode::Snap && from < max && from.epoch() == max.epoch())

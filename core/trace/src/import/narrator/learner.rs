@@ -44,11 +44,7 @@ impl Narrator<'_> {
         let begun =
             had.map(|had| Decision::SyncBegun { mode, zxid: zxid.unwrap_or(Zxid::NONE), had });
         self.tell(self.received(self.leader(), packet), begun);
-        self.status.log = None;
-        self.status.last_zxid = None;
-        if let Some(zxid) = zxid {
-            self.history_ends_at(zxid, None);
-        }
+        self.status.last_zxid = zxid;
         // 3.4 logs neither NEWLEADER nor UPTODATE, only a sync that fails.
         let next = self.entries[1..].iter().map(|entry| &entry.event).find(|e| !e.is_chatter());
         if self.is_3_4 && !matches!(next, Some(Event::LeaderLost { in_sync: true, .. })) {

@@ -7,9 +7,8 @@ mod learner;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use zabscope_core::status::LogShape;
 use zabscope_core::{
-    Decision, Epoch, Members, Phase, Port, ServerId, State, Status, Tally, Time, Timer, Zxid,
+    Decision, Epoch, Members, Phase, Port, ServerId, State, Status, Tally, Time, Timer,
 };
 
 use super::event::Event;
@@ -264,19 +263,11 @@ impl<'a> Narrator<'a> {
 
     /// Writes are not logged, so from here on its last zxid is unknown.
     fn serves(&mut self) {
-        (self.status.last_zxid, self.status.log) = (None, None);
+        self.status.last_zxid = None;
     }
 
     fn limit_ms(&self, ticks: Option<u32>) -> Option<u64> {
         self.limits.tick_ms?.checked_mul(ticks?.into())
-    }
-
-    /// A log gives the end of a history and never its parts.
-    fn history_ends_at(&mut self, last: Zxid, window: Option<(Zxid, Zxid)>) {
-        self.status.last_zxid = Some(last);
-        let log =
-            LogShape { base: last, spans: Vec::new(), applied: last, window, commit_log_count: 0 };
-        self.status.log = Some(log);
     }
 
     /// A log that begins in the middle of a role shows it only by the way.

@@ -1,0 +1,205 @@
+//! A scenario that starts from what was seen of real servers.
+//!
+//! Nobody sees their trees or the messages in flight, so it is a restart from their epochs
+//! and zxids. All that had to be made up is returned as [`Assumption`]s.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use zabscope_core::{Epoch, ServerId, Span, Zxid};
+use zabscope_trace::live::{Heard, Hearing};
+use zabscope_trace::timeline::{Card, Presence, Scene};
+use zabscope_trace::{Fault, Route};
+
+use crate::{Command, Initial, Scenario, ScenarioError};
+
+/// An epoch with more transactions is shortened.
+const MAX_COUNTER: u32 = 100;
+/// Long enough for an election and a sync, or for their absence to show.
+const SETTLE_MS: u32 = 3000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assumption {
+    /// Each real id with the one that it has in the sandbox, where any differs.
+    Renumbered(Vec<(ServerId, ServerId)>),
+    /// These are out of sight, and are left stopped.
+    Stopped(Vec<ServerId>),
+    /// The histories of these are unknown, and are taken to be the best known one.
+    SameHistory(Vec<ServerId>),
+    /// Counters are lowered, and keep their order.
+    Shortened,
+    /// Only lost data explains how far behind these are: they start empty, and first.
+    Wiped(Vec<ServerId>),
+    /// The first could not dial the second, so their link is cut.
+    Cut(ServerId, ServerId),
+}
+
+pub fn from_observed(
+    scene: &Scene,
+    hearing: &Hearing,
+) -> Result<(Scenario, Vec<Assumption>), ScenarioError> {
+    let members = &scene.members;
+    let ids: BTreeMap<_, _> = members.all().zip((1..).map(ServerId)).collect();
+    let cards: Vec<_> = members.all().filter_map(|id| scene.cards.get(&id)).collect();
+    let those = |test: &dyn Fn(&Card) -> bool| -> Vec<_> {
+        cards.iter().filter(|card| test(card)).map(|card| card.id).collect()
+    };
+    let runs = |card: &Card| matches!(card.presence, Presence::Up | Presence::Paused);
+    let mut assumptions = Vec::new();
+    if ids.iter().any(|(real, new)| real != new) {
+        assumptions.push(Assumption::Renumbered(ids.clone().into_iter().collect()));
+    }
+    let unseen = those(&|card| matches!(card.presence, Presence::Unseen | Presence::Unreachable));
+    assumptions.extend((!unseen.is_empty()).then_some(Assumption::Stopped(unseen)));
+    let unknown = those(&|card| card.status.last_zxid.is_none());
+    assumptions.extend((!unknown.is_empty()).then_some(Assumption::SameHistory(unknown)));
+
+    let mut scenario = Scenario::new(members.voters.len() as u32);
+    scenario.observers = members.observers.len() as u32;
+    scenario.name = "observed".to_owned();
+    let mut disks = disks(&cards);
+    assumptions.extend(shorten(&mut disks).then_some(Assumption::Shortened));
+    scenario.servers =
+        disks.iter().map(|disk| Initial { id: ids[&disk.id], ..disk.clone() }).collect();
+    let mut wiped = Vec::new();
+    if let Err(ScenarioError::Impossible(_)) = scenario.validate()
+        && let Some(best) = disks.iter().max_by_key(|disk| rank(disk))
+    {
+        wiped.extend(disks.iter().filter(|it| it.current() < best.current()).map(|it| it.id));
+        scenario.servers = ids.values().map(|&id| Initial { id, ..best.clone() }).collect();
+        assumptions.extend((!wiped.is_empty()).then(|| Assumption::Wiped(wiped.clone())));
+    }
+
+    let running = those(&runs);
+    let mut faults: Vec<_> = wiped.iter().map(|id| Fault::Wipe(ids[id])).collect();
+    // The demo alone has faults in force, and its ids are from 1 already.
+    faults.extend(scene.faults.iter().filter(|it| !matches!(it, Fault::Pause(_))).cloned());
+    for (&a, &b) in running.iter().flat_map(|a| running.iter().map(move |b| (a, b))) {
+        let cannot_dial =
+            |from, to| matches!(hearing.between(scene, from, to), Heard::Unreachable(_));
+        // Only the larger id's connection is kept, so only its dial matters.
+        if a > b && cannot_dial(a, b) && scene.faults.is_empty() {
+            faults.push(Fault::Cut(Route::between(ids[&a], ids[&b])));
+            assumptions.push(Assumption::Cut(a, b));
+        }
+    }
+    scenario.script.extend(faults.into_iter().map(Command::Fault));
+    let (first, then): (Vec<_>, _) = running.into_iter().partition(|id| wiped.contains(id));
+    for group in [first, then].into_iter().filter(|group| !group.is_empty()) {
+        let start = Command::Start(group.iter().map(|id| ids[id]).collect());
+        scenario.script.extend([start, Command::Wait { ms: SETTLE_MS }]);
+    }
+    let frozen = those(&|card| card.presence == Presence::Paused);
+    scenario.script.extend(frozen.iter().map(|id| Command::Fault(Fault::Pause(ids[id]))));
+    scenario.validate()?;
+    Ok((scenario, assumptions))
+}
+
+fn rank(disk: &Initial) -> (Epoch, Option<Zxid>) {
+    (disk.current(), disk.log.last().map(|span| span.last))
+}
+
+/// Each log is the best one's up to its own last epoch, and its own from there.
+fn disks(cards: &[&Card]) -> Vec<Initial> {
+    let known = || cards.iter().filter_map(|card| Some((*card, card.status.last_zxid?)));
+    let epoch_of = |card: &Card, last: Zxid| card.status.current_epoch.max(Some(last.epoch()));
+    let best = known().max_by_key(|&(card, last)| (epoch_of(card, last), last));
+    // Where each epoch ends: as the best log has it, or else as far as any log goes.
+    let mut ends = BTreeMap::new();
+    for last in BTreeSet::from_iter(known().map(|(_, last)| last)) {
+        ends.insert(last.epoch(), last);
+    }
+    if let Some((card, last)) = best {
+        let spans = card.status.log.iter().flat_map(|log| &log.spans);
+        ends.extend(spans.map(|span| span.last).chain([last]).map(|end| (end.epoch(), end)));
+    }
+    let disk = |card: &&Card| {
+        let source = card.status.last_zxid.map(|last| (*card, last)).or(best);
+        let last = source.map_or(Zxid::ZERO, |(_, last)| last);
+        let own = ends.range(..last.epoch()).map(|(_, end)| *end).chain([last]);
+        let with_entries = own.filter(|end| end.epoch() > Epoch(0) && !end.starts_epoch());
+        let current = source.and_then(|(card, last)| epoch_of(card, last));
+        let current_epoch = current.max(card.status.current_epoch);
+        Initial {
+            id: card.id,
+            log: with_entries
+                .map(|last| Span { first: Zxid::new(last.epoch(), 1), last })
+                .collect(),
+            current_epoch,
+            accepted_epoch: card.status.accepted_epoch.max(current_epoch),
+        }
+    };
+    cards.iter().map(disk).collect()
+}
+
+/// Returns whether any log was too long.
+fn shorten(disks: &mut [Initial]) -> bool {
+    let ends = BTreeSet::from_iter(disks.iter().flat_map(|disk| &disk.log).map(|span| span.last));
+    let long = BTreeSet::from_iter(
+        ends.iter().filter(|end| end.counter() > MAX_COUNTER).map(|end| end.epoch()),
+    );
+    for span in disks.iter_mut().flat_map(|disk| &mut disk.log) {
+        if long.contains(&span.last.epoch()) {
+            let place = ends.range(span.first..=span.last).count() as u32;
+            span.last = Zxid::new(span.last.epoch(), 3 * place);
+        }
+    }
+    !long.is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use zabscope_core::{Members, State, Status, Time};
+    use zabscope_trace::timeline::{Timeline, Verdict};
+    use zabscope_trace::{Cause, Record};
+
+    use super::*;
+    use crate::Run;
+
+    /// Each server's id and last zxid, and whether it is in sight.
+    fn fork(servers: &[(i64, Option<&str>, bool)]) -> (Scenario, Vec<Assumption>) {
+        let voters = servers.iter().map(|server| ServerId(server.0)).collect();
+        let mut timeline = Timeline::new(Members { voters, ..Members::default() });
+        for &(id, zxid, in_sight) in servers {
+            let last_zxid = zxid.map(|zxid| zxid.parse().unwrap());
+            let status = Status { state: Some(State::Looking), last_zxid, ..Status::default() };
+            let bare = Record::bare(Some(ServerId(id)), Time(0), Cause::Started);
+            timeline.push(Record { status: Some(Box::new(status)), ..bare });
+            (!in_sight).then(|| timeline.lose_sight(ServerId(id)));
+        }
+        from_observed(timeline.latest(), &Hearing::default()).unwrap()
+    }
+
+    fn verdict(scenario: Scenario) -> Verdict {
+        let mut timeline = Timeline::new(scenario.members());
+        timeline.extend(Run::play(scenario).unwrap().records().iter().map(|it| Record::clone(it)));
+        timeline.latest().verdict()
+    }
+
+    #[test]
+    fn a_lone_voter_stays_stuck_until_the_fix_is_tried() {
+        let (mut scenario, assumptions) =
+            fork(&[(10, Some("4:90000"), true), (20, Some("4:70000"), false), (30, None, false)]);
+        let ids = |ids: &[i64]| Vec::from_iter(ids.iter().copied().map(ServerId));
+        let renumbered = ids(&[10, 20, 30]).into_iter().zip(ids(&[1, 2, 3])).collect();
+        let expected = [
+            Assumption::Renumbered(renumbered),
+            Assumption::Stopped(ids(&[20, 30])),
+            Assumption::SameHistory(ids(&[30])),
+            Assumption::Shortened,
+        ];
+        assert_eq!(assumptions, expected);
+        assert!(matches!(verdict(scenario.clone()), Verdict::NoLeader { up: 1, .. }));
+        scenario.script.extend(["start 2", "until serving"].map(|line| line.parse().unwrap()));
+        let (leader, epoch) = (ServerId(1), Some(Epoch(5)));
+        assert_eq!(verdict(scenario), Verdict::Serving { leader, epoch, serving: 2, voters: 3 });
+    }
+
+    #[test]
+    fn a_majority_behind_the_third_was_wiped() {
+        let (scenario, assumptions) =
+            fork(&[(1, Some("1:2"), true), (2, Some("1:2"), true), (3, Some("3:5"), true)]);
+        assert_eq!(assumptions, [Assumption::Wiped(vec![ServerId(1), ServerId(2)])]);
+        let (leader, epoch) = (ServerId(2), Some(Epoch(1)));
+        assert_eq!(verdict(scenario), Verdict::Serving { leader, epoch, serving: 2, voters: 3 });
+    }
+}

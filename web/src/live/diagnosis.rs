@@ -1,0 +1,105 @@
+//! The findings of `zabscope doctor`, who hears whom, and the way into the sandbox.
+
+use yew::prelude::*;
+use zabscope_core::ServerId;
+use zabscope_sim::{Assumption, Run, from_observed};
+use zabscope_trace::Class;
+use zabscope_trace::diagnose::{self, Finding, Severity};
+use zabscope_trace::live::{Heard, Hearing};
+use zabscope_trace::timeline::{Scene, StepNumber};
+
+use super::sources::Ages;
+use crate::explain::list;
+use crate::i18n::{Lang, name};
+use crate::{route, sandbox};
+
+pub fn findings(findings: &[Finding], lang: Lang) -> Html {
+    let lang = if lang == Lang::Zh { diagnose::Lang::Zh } else { diagnose::Lang::En };
+    let item = |finding: &Finding| {
+        let words = finding.explain(lang);
+        let (class, label) = match finding.severity {
+            Severity::Fault => ("fault", t!("live-fault")),
+            Severity::Note => ("advice", t!("live-advice")),
+        };
+        html! {
+            <li {class} data-finding={class}>
+                <p><span class="severity">{label}</span><strong>{words.cause}</strong></p>
+                <p><b>{t!("live-evidence")}</b>{" "}{words.evidence}{" "}
+                    <small>{t!(&format!("live-basis-{}", finding.basis))}</small></p>
+                <p><b>{t!("live-next")}</b>{" "}{words.next}</p>
+            </li>
+        }
+    };
+    html! {<>
+        if findings.iter().all(|finding| finding.severity == Severity::Note) {
+            <p>{t!("live-no-fault")}</p>
+        }
+        <ul class="findings">{for findings.iter().map(item)}</ul>
+    </>}
+}
+
+pub fn matrix(scene: &Scene, hearing: &Hearing, ages: Ages) -> Html {
+    let cell = |listener: ServerId, speaker: ServerId| {
+        let (class, text) = match hearing.between(scene, listener, speaker) {
+            _ if listener == speaker => return html!(<td />),
+            Heard::Yes(at) => ("yes", t!("live-heard", age = ages(at))),
+            Heard::Unreachable(_) => ("no", t!("live-heard-no-dial")),
+            Heard::Nothing => ("no", t!("live-heard-nothing")),
+            Heard::Inferred => ("inferred", t!("live-heard-inferred")),
+            Heard::Unknown => ("unknown", t!("live-heard-unknown")),
+        };
+        html!(<td {class} data-hears={format!("{listener}-{speaker}")}>{text}</td>)
+    };
+    let ids = || scene.cards.keys().copied();
+    let row = |listener| {
+        html! {
+            <tr>
+                <th scope="row">{t!("live-hears", listener)}</th>
+                {for ids().map(|speaker| cell(listener, speaker))}
+            </tr>
+        }
+    };
+    html! {<>
+        <h3>{t!("live-matrix")}</h3>
+        <div class="matrix" tabindex="0" role="group" aria-label={t!("live-matrix")}>
+            <table>
+                <thead><tr><td />{for ids().map(|id| html!(<th scope="col">{name(id)}</th>))}</tr></thead>
+                <tbody>{for ids().map(row)}</tbody>
+            </table>
+        </div>
+        <p class="small">{t!("live-matrix.text")}</p>
+    </>}
+}
+
+pub fn fork(scene: &Scene, hearing: &Hearing) -> Html {
+    let (scenario, assumptions) = match from_observed(scene, hearing) {
+        Ok(fork) => fork,
+        Err(error) => return html!(<p>{t!("live-fork-impossible", reason = error.to_string())}</p>),
+    };
+    let names = |ids: &[ServerId]| list(ids.iter().copied().map(name));
+    let words = |assumption: &Assumption| match assumption {
+        Assumption::Renumbered(pairs) => {
+            let pairs = pairs.iter().map(|&(real, new)| format!("{} → {}", name(real), name(new)));
+            t!("live-assume-renumbered", pairs = list(pairs))
+        }
+        Assumption::Stopped(ids) => t!("live-assume-stopped", servers = names(ids)),
+        Assumption::SameHistory(ids) => t!("live-assume-history", servers = names(ids)),
+        Assumption::Shortened => t!("live-assume-shortened"),
+        Assumption::Wiped(ids) => t!("live-assume-wiped", servers = names(ids)),
+        Assumption::Cut(from, to) => t!("live-assume-cut", from, to),
+    };
+    let always = [t!("live-assume-restart"), t!("live-assume-logs"), t!("live-assume-settings")];
+    let all = assumptions.iter().map(words).chain(always);
+    // It opens where the script ends, which takes a run to find out.
+    let open = move |_| {
+        let run = Run::play(scenario.clone());
+        let records = run.iter().flat_map(Run::records);
+        let notable = records.filter(|record| record.class() > Class::Routine).count();
+        route::go(&sandbox::link(&scenario, StepNumber { notable, routine: 0 }));
+    };
+    html! {<>
+        <p>{t!("live-fork.text")}</p>
+        <ul class="plain" data-assumptions="">{for all.map(|text| html!(<li>{text}</li>))}</ul>
+        <button class="primary" data-action="open-sandbox" onclick={open}>{t!("live-fork-open")}</button>
+    </>}
+}

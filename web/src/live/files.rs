@@ -1,0 +1,124 @@
+//! Logs and recordings, dropped on the page or chosen. They are read here and sent nowhere.
+
+use std::cell::RefCell;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::window;
+use js_sys::{JsString, Promise};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{DragEvent, File, FileList, FileReader, RequestInit};
+use yew::Callback;
+use zabscope_trace::import::{Error, Importer};
+use zabscope_trace::{Recording, RecordingError};
+
+use crate::route;
+
+/// Of all the files of one drop. A browser holds each in memory as it is read.
+pub const MAX_MIB: u32 = 200;
+/// In UTF-16 units. The page is drawn between two slices.
+const SLICE: u32 = 2 << 20;
+
+thread_local! {
+    static CHOSEN: RefCell<Vec<File>> = const { RefCell::new(Vec::new()) };
+}
+
+/// On any page of the app, for as long as the listeners are kept.
+pub fn accept_drops() -> [EventListener; 2] {
+    ["dragover", "drop"].map(|name| {
+        let options = EventListenerOptions::enable_prevent_default();
+        EventListener::new_with_options(&window(), name, options, move |event| {
+            let Some(data) = event.dyn_ref().and_then(DragEvent::data_transfer) else { return };
+            if data.types().includes(&"Files".into(), 0) {
+                event.prevent_default();
+                choose(data.files().filter(|_| name == "drop"));
+            }
+        })
+    })
+}
+
+/// Goes to the Live page, which takes them.
+pub fn choose(list: Option<FileList>) {
+    let files = Vec::from_iter(list.iter().flat_map(|list| (0..).map_while(|at| list.get(at))));
+    if !files.is_empty() {
+        CHOSEN.set(files);
+        route::go(&format!("#/live/replay?files={}", js_sys::Date::now()));
+    }
+}
+
+pub fn take_chosen() -> Vec<File> {
+    CHOSEN.take()
+}
+
+/// `progress` gets a percentage. An error is worded for the user.
+pub async fn open(files: Vec<File>, progress: Callback<u32>) -> Result<Recording, String> {
+    let total: f64 = files.iter().map(|file| file.size()).sum();
+    if total > f64::from(MAX_MIB << 20) {
+        return Err(t!("live-too-large", limit = MAX_MIB));
+    }
+    let (mut importer, mut done) = (Importer::default(), 0.0);
+    for file in &files {
+        let name = file.name();
+        if name.ends_with(".gz") {
+            return Err(t!("live-packed", name));
+        }
+        let text = text_of(file).await.ok_or_else(|| t!("live-unreadable", name))?;
+        if Recording::is_meant(&String::from(text.slice(0, 128))) {
+            return match files.len() {
+                1 => parse(&String::from(text)),
+                _ => Err(t!("live-recording-alone", name)),
+            };
+        }
+        importer.open(&name).map_err(refusal)?;
+        for from in (0..text.length()).step_by(SLICE as usize) {
+            importer
+                .feed(String::from(text.slice(from, from + SLICE)).as_bytes())
+                .map_err(refusal)?;
+            let read = done + file.size() * f64::from(from) / f64::from(text.length());
+            progress.emit((100.0 * read / total) as u32);
+            yew::platform::time::sleep(std::time::Duration::ZERO).await;
+        }
+        done += file.size();
+    }
+    importer.finish().map(Recording::from).map_err(refusal)
+}
+
+/// What `zabscope replay` serves beside the page.
+pub async fn served() -> Result<Recording, String> {
+    match super::socket::fetch("recording.json", &RequestInit::new()).await {
+        Ok((true, text)) => parse(&text),
+        _ => Err(t!("live-nothing-served")),
+    }
+}
+
+/// Unlike `Blob.text`, this heeds a byte order mark.
+async fn text_of(file: &File) -> Option<JsString> {
+    let reader = FileReader::new().ok()?;
+    let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
+    reader.read_as_text(file).ok()?;
+    JsFuture::from(ended).await.ok()?;
+    reader.result().ok()?.dyn_into().ok()
+}
+
+fn parse(text: &str) -> Result<Recording, String> {
+    Recording::parse(text).map_err(|error| match error {
+        RecordingError::TooLarge | RecordingError::TooMany => {
+            t!(
+                "live-recording-large",
+                mib = Recording::MAX_BYTES >> 20,
+                records = Recording::MAX_RECORDS
+            )
+        }
+        RecordingError::Newer(version) => t!("live-recording-newer", version),
+        RecordingError::Malformed(error) => {
+            t!("live-recording-damaged", detail = error.to_string())
+        }
+    })
+}
+
+fn refusal(error: Error) -> String {
+    match error {
+        Error::NothingRecognised(lines) => t!("live-nothing-recognised", lines),
+        Error::TooManyServers | Error::TooManySources(_) => t!("live-too-many"),
+    }
+}

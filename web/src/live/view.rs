@@ -1,0 +1,181 @@
+//! What the Live page puts into the screen's slots.
+
+use yew::prelude::*;
+use zabscope_trace::DemoCommand;
+use zabscope_trace::diagnose::{Finding, Severity};
+use zabscope_trace::live::Insight;
+use zabscope_trace::timeline::{Card, Position, Scene, Verdict};
+
+use super::sources::{self, Ages, Choice};
+use super::watch::Watch;
+use super::{LivePage, Msg, Panel, diagnosis, strip};
+use crate::browser::now_ms;
+use crate::screen::{Action, Screen, verdict_words};
+use crate::topbar::TopBar;
+use crate::widgets::panel_heading;
+
+fn faults(findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.severity == Severity::Fault).count()
+}
+
+impl LivePage {
+    /// Until there is anything to show.
+    pub(super) fn welcome(&self) -> Html {
+        let heading = match self.progress {
+            Some(percent) => t!("live-reading", percent),
+            None if self.links.iter().any(|link| link.address.is_some()) => t!("live-dialling"),
+            None => t!("live-welcome"),
+        };
+        html! {<>
+            <TopBar />
+            <main class="page welcome">
+                <h1>{heading}</h1>
+                if self.progress.is_none() {
+                    {sources::links(&self.links)}
+                    <p>{rich!("live-welcome.text")}</p>
+                    <Choice addresses={self.addresses()} />
+                }
+            </main>
+        </>}
+    }
+
+    fn addresses(&self) -> String {
+        Vec::from_iter(self.links.iter().filter_map(|link| link.address.as_deref())).join(", ")
+    }
+
+    fn is_live(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    pub(super) fn screen(&self, watch: &Watch) -> Html {
+        let (start, end) = (watch.timeline().start(), watch.timeline().end());
+        let position = self.paused_at.map_or(end, |at| at.clamp(start, end));
+        let scene = watch.timeline().scene(position);
+        let now = match self.is_live() && self.paused_at.is_none() {
+            true => now_ms(),
+            false => watch.moment_ms(position),
+        };
+        let ages = |at: Position| sources::span((now - watch.moment_ms(at)).max(0.0));
+        let (findings, notes, instead_of_why) = watch.insight(position, |insight| {
+            let findings = insight.notes.findings(&scene);
+            let note =
+                |card: &Card| (card.id, sources::note(card, insight.sources.get(&card.id), &ages));
+            let notes = std::collections::BTreeMap::from_iter(scene.cards.values().map(note));
+            let panel = self.panel(watch, &scene, insight, &findings, &ages);
+            (findings, notes, panel)
+        });
+        let card_note =
+            Callback::from(move |card: Card| notes.get(&card.id).cloned().unwrap_or_default());
+        let on_act = self.demo.then(|| {
+            let send = self.send.clone();
+            Callback::from(move |action| {
+                command(action).into_iter().for_each(|it| send.emit(Msg::Command(it)))
+            })
+        });
+        html! {<>
+            <TopBar presentable=true>
+                <span class="wide-only">{sources::file_button()}</span>
+                {self.show(Panel::Sources, "sources", t!("live-sources"))}
+                <button data-action="save-recording" onclick={self.send.reform(|_| Msg::Save)}>{t!("live-save")}</button>
+            </TopBar>
+            {strip::strip(&watch.history, watch.logs.is_none(), self.on_seek.clone())}
+            <Screen feed={watch.feed.clone()} {position} real=true on_seek={self.on_seek.clone()} {on_act}
+                badge={self.badge(watch)} tools={self.tools()} below_why={self.below_why(watch, &findings)}
+                {instead_of_why} {card_note} />
+        </>}
+    }
+
+    fn show(&self, panel: Panel, name: &'static str, text: String) -> Html {
+        html!(<button data-action={name} onclick={self.send.reform(move |_| Msg::Show(panel))}>{text}</button>)
+    }
+
+    fn badge(&self, watch: &Watch) -> Html {
+        let (class, state) = match self.paused_at {
+            _ if watch.logs.is_some() => ("replay", t!("live-badge-logs")),
+            _ if !self.is_live() => ("replay", t!("live-badge-recording")),
+            _ if self.links.iter().all(|link| !link.open) => ("lost", t!("live-reconnecting")),
+            Some(_) => ("paused", t!("live-paused")),
+            None => ("live", t!("live-badge")),
+        };
+        html!(<span class={classes!("badge", class)} data-live={class}>{state}</span>)
+    }
+
+    fn tools(&self) -> Html {
+        let write = self.send.reform(|_| Msg::Command(DemoCommand::Write(None)));
+        html! {<>
+            if self.is_live() {
+                <button data-action="freeze-view" onclick={self.send.reform(|_| Msg::PauseOrResume)}>
+                    {if self.paused_at.is_some() { t!("live-resume") } else { t!("live-pause") }}
+                </button>
+            }
+            if self.demo { <button data-action="write" onclick={write}>{t!("action-write")}</button> }
+        </>}
+    }
+
+    /// With no leader, the diagnosis takes the place of Why, unless the user is stepping.
+    fn panel(
+        &self,
+        watch: &Watch,
+        scene: &Scene,
+        insight: &Insight,
+        findings: &[Finding],
+        ages: Ages,
+    ) -> Option<Html> {
+        let leaderless = !matches!(scene.verdict(), Verdict::Serving { .. });
+        let stuck = leaderless && self.paused_at.is_none() && faults(findings) > 0;
+        let (title, content) = match self.panel.or(stuck.then_some(Panel::Diagnosis))? {
+            Panel::Why => return None,
+            Panel::Diagnosis => {
+                let findings = diagnosis::findings(findings, self.settings.lang);
+                (
+                    t!("live-diagnosis"),
+                    html!(<>{findings}{diagnosis::matrix(scene, &insight.hearing, ages)}</>),
+                )
+            }
+            Panel::Fork => (t!("live-fork"), diagnosis::fork(scene, &insight.hearing)),
+            Panel::Sources => {
+                let (report, links) =
+                    (watch.logs.as_ref().map(sources::report), sources::links(&self.links));
+                (
+                    t!("live-sources"),
+                    html!(<>{report}{links}<Choice addresses={self.addresses()} /></>),
+                )
+            }
+        };
+        let close = match self.panel {
+            Some(Panel::Fork | Panel::Sources) => self.send.reform(|()| Msg::Close),
+            _ => self.send.reform(|()| Msg::Show(Panel::Why)),
+        };
+        Some(html!(<>{panel_heading(title, close)}{content}</>))
+    }
+
+    fn below_why(&self, watch: &Watch, findings: &[Finding]) -> Html {
+        let count = faults(findings);
+        let diagnosis = self.show(Panel::Diagnosis, "diagnosis", t!("live-diagnosis-count", count));
+        let end = watch.timeline().end();
+        let ending = (!self.is_live() && self.paused_at.is_some()).then(|| {
+            let timeline = watch.timeline();
+            let count = watch.insight(end, |it| faults(&it.notes.findings(timeline.latest())));
+            t!("live-ending", verdict = verdict_words(timeline.latest().verdict(), true).0, count)
+        });
+        html! {
+            <div class="slot-below">
+                if let Some(ending) = ending {
+                    <button class="link ending" data-action="ending" onclick={self.on_seek.reform(move |_| end)}>{ending}</button>
+                }
+                <div class={classes!("buttons", (count > 0).then_some("troubled"))}>
+                    {diagnosis}{self.show(Panel::Fork, "try-a-fix", t!("live-fork"))}
+                </div>
+            </div>
+        }
+    }
+}
+
+fn command(action: Action) -> Option<DemoCommand> {
+    match action {
+        Action::Start(id) => Some(DemoCommand::Start(id)),
+        Action::Write(id) => Some(DemoCommand::Write(Some(id))),
+        Action::Fault(fault) => Some(DemoCommand::Fault(fault)),
+        Action::Read(_) | Action::WriteThenCrash(_) => None,
+    }
+}

@@ -1,0 +1,120 @@
+//! All that the page knows of one ensemble, from its streams or from a file.
+
+use std::cell::{Ref, RefCell};
+use std::collections::VecDeque;
+
+use zabscope_core::{Members, ServerId};
+use zabscope_trace::import::Report;
+use zabscope_trace::live::{History, Insight};
+use zabscope_trace::timeline::{Position, Timeline};
+use zabscope_trace::{Merger, Record, Recording};
+
+use crate::screen::Feed;
+
+/// Older steps are forgotten, so that a page left open does not grow.
+const MAX_STEPS: usize = 30_000;
+/// An inspector first tells its past. What comes this soon is aged by its own clock.
+const BACKLOG_MS: f64 = 1500.0;
+
+pub struct Watch {
+    pub feed: Feed,
+    pub history: History,
+    /// How the reading went, if this is a replay of logs.
+    pub logs: Option<Report>,
+    latest: Insight,
+    /// As of the step that the view was last frozen at.
+    earlier: RefCell<Insight>,
+    /// When each step that is kept happened, in milliseconds on the page's clock.
+    moments: VecDeque<f64>,
+    merger: Merger,
+    /// To be marked once their held records are through.
+    unreachable: Vec<ServerId>,
+    greeted_ms: f64,
+}
+
+impl Watch {
+    pub fn live(members: Members) -> Self {
+        Self::of(Timeline::bounded(members, MAX_STEPS), Default::default())
+    }
+
+    pub fn recorded(mut recording: Recording) -> Self {
+        let logs = recording.logs.take();
+        let (mut history, mut latest) = (History::default(), Insight::default());
+        let mut moments = VecDeque::new();
+        let timeline = recording.play(|record, scene| {
+            history.observe(record, scene);
+            latest.observe(record);
+            moments.push_back(history.watched().as_secs_f64() * 1000.0);
+        });
+        Self { logs, ..Self::of(timeline, (history, latest, moments)) }
+    }
+
+    fn of(
+        timeline: Timeline,
+        (history, latest, moments): (History, Insight, VecDeque<f64>),
+    ) -> Self {
+        let (logs, earlier, merger, unreachable, greeted_ms) = Default::default();
+        let feed = Feed::new(timeline);
+        Self { feed, history, logs, latest, earlier, moments, merger, unreachable, greeted_ms }
+    }
+
+    pub fn timeline(&self) -> Ref<'_, Timeline> {
+        self.feed.0.borrow()
+    }
+
+    pub fn greet(&mut self, now_ms: f64) {
+        self.greeted_ms = now_ms;
+    }
+
+    pub fn receive(&mut self, records: Vec<Record>, now_ms: f64) {
+        for record in records {
+            self.unreachable.retain(|id| record.status.is_none() || record.server != Some(*id));
+            self.merger.push(record, now_ms as u64);
+        }
+    }
+
+    pub fn lose_sight(&mut self, server: ServerId) {
+        if !self.unreachable.contains(&server)
+            && self.timeline().latest().cards.contains_key(&server)
+        {
+            self.unreachable.push(server);
+        }
+    }
+
+    /// Takes in the records whose place is settled. Returns whether more are held back.
+    pub fn merge(&mut self, now_ms: f64, wall_ms: f64) -> bool {
+        let mut timeline = self.feed.0.borrow_mut();
+        for record in self.merger.take(now_ms as u64) {
+            let made = record.wall_ms.filter(|_| now_ms - self.greeted_ms < BACKLOG_MS);
+            self.moments.push_back(now_ms - made.map_or(0.0, |ms| (wall_ms - ms as f64).max(0.0)));
+            self.latest.observe(&record);
+            timeline.push(record);
+            let step = timeline.step(timeline.end()).expect("the newest step is kept");
+            self.history.observe(&step.record, timeline.latest());
+        }
+        self.moments.drain(..self.moments.len() - timeline.steps().len());
+        for id in self.unreachable.extract_if(.., |id| !self.merger.holds(*id)) {
+            timeline.lose_sight(id);
+            self.history.look(timeline.latest());
+        }
+        self.merger.is_holding()
+    }
+
+    pub fn insight<T>(&self, position: Position, read: impl FnOnce(&Insight) -> T) -> T {
+        if position >= self.timeline().end() {
+            return read(&self.latest);
+        }
+        self.earlier.borrow_mut().seek(&self.timeline(), position);
+        read(&self.earlier.borrow())
+    }
+
+    /// When a step happened; for one that is forgotten, when the oldest kept one did.
+    pub fn moment_ms(&self, position: Position) -> f64 {
+        let index = position.saturating_sub(self.timeline().start() + 1);
+        self.moments.get(index).or(self.moments.back()).copied().unwrap_or_default()
+    }
+
+    pub fn save(&self) -> String {
+        Recording::save(&self.timeline(), self.latest.notes.survey(), self.logs.as_ref())
+    }
+}
