@@ -2,7 +2,7 @@
 
 nav-myths = Myths
 nav-glossary = Glossary
-course-intro = Each takes under three minutes, and asks you to predict before it shows. Nothing is scripted but the faults: the code that decides is the real server’s.
+course-intro = Each takes under three minutes, and asks you to predict before it shows. The outcomes are not scripted: the code that decides is the real server’s.
 course-progress = { $done } of { $total } done
 course-done = Done
 course-choose = Lesson

@@ -2,14 +2,14 @@
 
 nav-myths = 常见误区
 nav-glossary = 术语表
-course-intro = 每课不到三分钟，先请你预测，再演示。除了故障，没有任何东西是预先编排的：做决定的就是真实服务器的代码。
+course-intro = 每课不到三分钟，先请你预测，再演示。结果不是预先编排的：做决定的就是真实服务器的代码。
 course-progress = 已完成 { $done } / { $total }
 course-done = 已完成
 course-choose = 课程
 guide-title = 课程讲解
 guide-lesson = 第 { $number } 课
 guide-extra = 补充
-guide-part = { $part }/{ $parts } · { $title }
+guide-part = 第 { $part }/{ $parts } 段 · { $title }
 guide-how = **继续**会跳到本课的下一个要点。**下一步**或 → 每次只走一个事件，这个面板会逐一解释。
 guide-predict = 预测
 guide-reveal = 直接看结果

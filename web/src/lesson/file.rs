@@ -29,6 +29,9 @@ pub struct Lesson {
     #[serde(default)]
     pub extra: bool,
     pub more: Option<String>,
+    /// Its questions are about the logs, so the stage shows them throughout.
+    #[serde(default)]
+    pub logs: bool,
     #[serde(rename = "part")]
     pub parts: Vec<Part>,
 }

@@ -17,7 +17,7 @@ pub struct Guide<'a> {
     pub send: &'a Callback<Msg>,
 }
 
-/// Stands in for the Why panel before a part's first step.
+/// Fills the Why panel before a part's first step.
 pub fn introduction(walk: &Walk) -> Html {
     let (lesson, part) = (walk.lesson, walk.part + 1);
     html! {<>
@@ -133,9 +133,11 @@ impl Guide<'_> {
         </>}
     }
 
-    fn myth(Exhibit { myth, is_true, .. }: Exhibit) -> (String, Html) {
-        let label = if is_true { t!("guide-fact") } else { t!("guide-myth") };
-        (label, html!(<><p><b><q>{myth.claim()}</q></b></p><p>{link_terms(myth.truth())}</p></>))
+    fn myth(Exhibit { myth, group, .. }: Exhibit) -> (String, Html) {
+        (
+            group.label(),
+            html!(<><p><b><q>{myth.claim()}</q></b></p><p>{link_terms(myth.truth())}</p></>),
+        )
     }
 
     fn ways_out(&self) -> Html {

@@ -17,7 +17,7 @@ pub fn LessonList() -> Html {
             <li>
                 <a href={lesson.link()} data-done={done.then_some("")}>
                     <span class="number">{lesson.number()}</span>
-                    <span class="grow"><b>{lesson.title()}</b><small>{t!(&lesson.message(".summary"))}</small></span>
+                    <span class="grow"><b>{lesson.title()}</b><small>{rich!(&lesson.message(".summary"))}</small></span>
                     if done { <span class="done">{icon(Icon::Check)}{t!("course-done")}</span> }
                 </a>
             </li>

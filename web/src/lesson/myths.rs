@@ -55,7 +55,7 @@ pub struct Place {
 #[derive(Clone, Copy)]
 pub struct Exhibit {
     pub myth: &'static Myth,
-    pub is_true: bool,
+    pub group: &'static Group,
     /// From 0.
     pub part: usize,
     pub step: StepNumber,
@@ -69,7 +69,14 @@ impl Exhibit {
         let staged = Staged::new(lesson.parts.get(place.part - 1)?);
         let position = place.at.find(&staged.feed.0.borrow(), staged.start)?;
         let step = staged.number(position);
-        Some(Self { myth, is_true: group.are_true, part: place.part - 1, step })
+        Some(Self { myth, group, part: place.part - 1, step })
+    }
+}
+
+impl Group {
+    /// What each of its claims is.
+    pub fn label(&self) -> String {
+        if self.are_true { t!("guide-fact") } else { t!("guide-myth") }
     }
 }
 
@@ -86,11 +93,11 @@ impl Myth {
 #[function_component]
 pub fn Myths() -> Html {
     use_settings();
-    let entry = |myth: &Myth| {
+    let entry = |myth: &Myth, group: &Group| {
         let link = |place: &Place| format!("#/lesson/{}?myth={}", place.lesson, myth.name);
         html! {
             <li>
-                <h3><q>{myth.claim()}</q></h3>
+                <h3><span class="tag">{group.label()}</span>{" "}<q>{myth.claim()}</q></h3>
                 <p>{link_terms(myth.truth())}</p>
                 if let Some(href) = myth.shown.as_ref().map(link) {
                     <a class="button" {href}>{t!("myths-see")}</a>
@@ -101,7 +108,7 @@ pub fn Myths() -> Html {
     let group = |group: &Group| {
         html! {<>
             <h2>{t!(&format!("myths-{}", group.name))}</h2>
-            <ul class={classes!("myths", group.are_true.then_some("true"))}>{for group.myths.iter().map(entry)}</ul>
+            <ul class={classes!("myths", group.are_true.then_some("true"))}>{for group.myths.iter().map(|it| entry(it, group))}</ul>
         </>}
     };
     reading_page("myths", html!(<><p>{t!("myths-intro")}</p>{for GROUPS.iter().map(group)}</>))

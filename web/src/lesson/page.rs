@@ -1,5 +1,6 @@
 //! `#/lesson/<id>`: the screen, with the lesson's guide under the Why panel.
 
+use gloo::utils::window;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 use zabscope_trace::timeline::Position;
@@ -71,6 +72,8 @@ impl Component for LessonPage {
             _settings: settings.map(|(_, handle)| handle),
         };
         page.arrive(ctx.props());
+        // The link that led here may have been far down its page.
+        window().scroll_to_with_x_and_y(0.0, 0.0);
         page
     }
 
@@ -118,7 +121,7 @@ impl Component for LessonPage {
             <Screen feed={staged.feed.clone()} {position} {horizon} on_seek={send.reform(Msg::Seek)}
                 {on_past_end} {on_before_start} {on_act} {tools} {below_why}
                 hide_faults={walk.lesson.parts[walk.part].mystery && horizon.is_some()}
-                instead_of_why={(position == staged.start).then(|| guide::introduction(walk))} />
+                pin_logs={walk.lesson.logs} introduction={guide::introduction(walk)} />
         </>}
     }
 

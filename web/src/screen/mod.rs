@@ -82,6 +82,12 @@ pub struct Props {
     /// Takes the place of the explanation; the step's number stays.
     #[prop_or_default]
     pub instead_of_why: Option<Html>,
+    /// What the Why panel says before the first step.
+    #[prop_or_default]
+    pub introduction: Option<Html>,
+    /// Whether the stage starts pinned to the rows of logs.
+    #[prop_or_default]
+    pub pin_logs: bool,
     /// In the transport bar.
     #[prop_or_default]
     pub tools: Html,
@@ -268,7 +274,11 @@ impl Component for Screen {
         });
         Self {
             position: ctx.props().shown_position(),
-            options: Options { speed: 1.0, ..Options::default() },
+            options: Options {
+                speed: 1.0,
+                pinned: ctx.props().pin_logs.then_some(Layout::Rows),
+                ..Options::default()
+            },
             beat: None,
             settings,
             why: NodeRef::default(),

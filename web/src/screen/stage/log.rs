@@ -44,6 +44,8 @@ pub fn cells(card: &Card, grid: &LogGrid, on_top: bool) -> Html {
         }
         None => None,
     };
+    // The grid has at least one column, and then the rest of the row.
+    let whole = columns.len().max(1) + 1;
     let empty = slab.is_none() && row.cells.iter().all(|cell| *cell == Cell::Absent);
     html! {
         <div class="log">
@@ -52,12 +54,12 @@ pub fn cells(card: &Card, grid: &LogGrid, on_top: bool) -> Html {
                 cell(state, column, index, on_top && index >= row.in_snapshot && !empty)
             })}
             if let Some((class, covered, text)) = slab {
-                <span {class} title={text.clone()} style={span(0, if covered == 0 { columns.len() + 1 } else { covered })}>
+                <span {class} title={text.clone()} style={span(0, if covered == 0 { whole } else { covered })}>
                     <span>{text}</span>
                 </span>
             }
             if empty {
-                <span class="nothing" style={span(0, columns.len() + 1)}>{t!("row-empty")}</span>
+                <span class="nothing" style={span(0, whole)}>{t!("row-empty")}</span>
             }
             if let Some(cut) = row.cut {
                 <span class="cut" style={span(cut, cut + 1)} />

@@ -19,10 +19,10 @@ pub(super) fn panel(view: &View, node: &NodeRef) -> Html {
         (Some(panel), ..) => panels::show(view, panel),
         (None, Some(replacement), _) => replacement.clone(),
         (None, None, Some(step)) => explanation(view, step),
-        (None, None, None) => {
+        (None, None, None) => view.props.introduction.clone().unwrap_or_else(|| {
             let id = if view.props.real { "why-waiting" } else { "why-ready" };
             html!(<><h2>{t!(id)}</h2><p>{rich!(&format!("{id}.text"))}</p></>)
-        }
+        }),
     };
     html! {
         <section id="why" ref={node} tabindex="0" aria-label={t!("why-title")} data-step={step.clone()}>
