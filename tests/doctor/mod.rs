@@ -210,5 +210,7 @@ fn recorded_logs_show_their_faults_and_no_others() {
     assert_eq!(kinds("leader-crash"), ["member-out"]);
     assert_eq!(kinds("stuck-alone"), ["too-few-voters", "cannot-dial", "cannot-dial"]);
     assert_eq!(kinds("wrong-election-port"), ["cannot-dial"]);
-    assert!(kinds("duplicate-myid").contains(&"own-id-called".into()));
+    for case in ["duplicate-myid", "duplicate-myid-bind"] {
+        assert!(kinds(case).contains(&"duplicate-myid".into()), "{case}");
+    }
 }
