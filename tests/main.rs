@@ -5,6 +5,7 @@
 mod attach;
 mod backpressure;
 mod bad_clients;
+mod browser;
 mod cli;
 mod clients;
 mod demo;

@@ -5,7 +5,7 @@ sandbox-examples = Examples
 sandbox-open = Open file
 sandbox-save = Save
 sandbox-undo = Undo
-sandbox-to-end = Skip to the end
+sandbox-to-end = To the end
 sandbox-wait = Wait { $wait }
 sandbox-loading = Playing the script: { $steps } steps so far…
 sandbox-rules = Sync rules
@@ -33,7 +33,7 @@ messages-title = Next message
 messages-none = No message is on its way at this step.
 invariants-title = Invariants
     .text = The simulator checks these as it runs. Up to this step:
-invariants-hold = Invariants hold
+invariants-hold = Invariants
 invariants-broken = { $broken } broken
 
 ## The set-up editor

@@ -50,7 +50,10 @@ stage-ring = 固定为环形
 stage-rows = 固定为日志
 stage-legend = 投票箱：每个投票者一格。深色格与本机选票一致，满 { $need } 格即胜出。
 stage-in-flight = { $message } · 在途
-stage-from = { $message } ← { $from } · { $port }
+stage-from = { $message } ← { $from } · { $port ->
+        [election] 选举端口
+       *[quorum] 集群通信端口
+    }
 card-not-started = 未启动
 card-down = 已宕机
 card-down-led = 已宕机 · 曾领导 epoch { $epoch }
@@ -78,12 +81,12 @@ card-epoch = epoch
 card-accepted = 已接受
 card-current = 当前
 card-zxid = zxid
-row-heard = { $have } 个响应
-row-in-sync = { $have } 个已同步
-row-needs = 需要 { $need } 个
+row-heard = 已响应 { $have }
+row-in-sync = 已同步 { $have }
+row-needs = 需要 { $need }
 row-epoch = Epoch { $epoch }
 row-none = 无
-row-empty = 日志为空
+row-empty = 还没有事务
 row-snapshot = 快照 { $zxid }
 row-slab = { $zxid } 时刻的整棵数据树取代 { $id } 的状态
 row-window = 内存窗口
@@ -293,6 +296,8 @@ label-becomes = { $state ->
        *[FOLLOWING] 跟随
     }
 label-epoch = epoch { $epoch }
+label-syncs = 发起同步
+label-asks = 请求
 label-serves = 开始服务
 label-proposes = 提案 { $zxid }
 label-commits = 提交 { $zxid }

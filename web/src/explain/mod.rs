@@ -25,7 +25,7 @@ pub use names::{fault_name, list, message_detail, message_name, milestone_label,
 use crate::i18n::{self, Arguments};
 
 /// A batch on a real server can hold hundreds of decisions of one kind.
-const MAX_OF_A_KIND: usize = 2;
+const MAX_OF_A_KIND: usize = 3;
 
 struct Saying {
     headline: String,

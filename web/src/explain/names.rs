@@ -100,6 +100,8 @@ pub fn milestone_label(step: &Step) -> Option<String> {
         Milestone::Becomes(state) => t!("label-becomes", state),
         Milestone::Epoch(epoch) => t!("label-epoch", epoch),
         Milestone::Sync(mode) => mode.to_string(),
+        Milestone::Syncs => t!("label-syncs"),
+        Milestone::Asks => t!("label-asks"),
         Milestone::Serves => t!("label-serves"),
         Milestone::Proposes(zxid) => t!("label-proposes", zxid),
         Milestone::Commits(zxid) => t!("label-commits", zxid),

@@ -1,1 +1,78 @@
-//! Tests of the explanations.
+use std::collections::BTreeSet;
+
+use strum::VariantArray;
+use zabscope_core::{DecisionKind, Switch};
+use zabscope_sim::{Run, fuzz};
+use zabscope_trace::Invariant;
+
+use super::*;
+use crate::i18n::Lang;
+
+/// What the fuzzer's first seeds do not reach, as a recording holds it.
+const RARE: &str = r#"[
+    {"no_call_back": {"peer": 2, "calls": 3}},
+    {"duplicate_id": {"id": 1}},
+    {"passwords_differ": {"peer": 2}},
+    {"trunc_impossible": {"to": "1:1"}},
+    {"diff_has_gap": {"got": "1:3", "last": "1:1"}},
+    {"truncated": {"to": "1:1", "dropped": []}},
+    {"truncated": {"to": "1:1", "dropped": [{"first": "1:2", "last": "1:3"}]}},
+    {"session_expired": {"session": 7, "timeout_ms": 4000}},
+    {"vote_ignored": {"from": 2, "why": {"names_non_voter": 9}}},
+    {"vote_ignored": {"from": 2, "why": "no_history"}},
+    {"vote_ignored": {"from": 2, "why": "observing"}},
+    {"epoch_weighed": {"offered": 1, "accepted": 2, "outcome": "refused"}},
+    {"learner_dropped": {"learner": 2, "why": "not_a_member"}},
+    {"learner_dropped": {"learner": 2, "why": "fell_behind"}},
+    {"learner_dropped": {"learner": 2, "why": "unexpected_packet"}},
+    {"learner_dropped": {"learner": 2, "why": {"proposal_unacked": {"zxid": "1:1", "limit_ms": 1}}}},
+    {"abdicated": {"why": {"rollover": {"last_zxid": "1:9"}}}},
+    {"leader_abandoned": {"leader": 2, "why": "unexpected_packet"}},
+    {"leader_abandoned": {"leader": 2, "why": {"gap": {"got": "1:3", "last": "1:1"}}}},
+    {"leader_abandoned": {"leader": 2, "why": {"epoch_behind": {"offered": 1, "accepted": 2}}}}
+]"#;
+
+/// In a test, a missing message or a missing argument panics.
+#[test]
+fn every_step_of_faulty_runs_and_every_kind_of_decision_is_explained_in_both_languages() {
+    let runs =
+        Vec::from_iter((0..12).map(|seed| {
+            Run::play(fuzz::trial(seed, &[], &mut Default::default()).scenario).unwrap()
+        }));
+    let rare: Vec<Decision> = serde_json::from_str(RARE).unwrap();
+    let mut kinds = BTreeSet::from_iter(rare.iter().map(Decision::kind));
+    for lang in Lang::ALL {
+        lang.select();
+        rare.iter().for_each(|decision| _ = decision::say(ServerId(1), decision));
+        for step in runs
+            .iter()
+            .flat_map(|run| crate::simulation::timeline(run).steps().cloned().collect::<Vec<_>>())
+        {
+            let record = &step.record;
+            kinds.extend(record.decisions.iter().map(Decision::kind));
+            assert!(!headline(record).is_empty() && !summary(record).is_empty());
+            assert!(!paragraphs(record).is_empty());
+            assert_eq!(milestone_label(&step).is_some(), step.milestone.is_some());
+            for envelope in &record.sent {
+                assert_ne!(Some(message_name(envelope)), message_detail(&envelope.message));
+            }
+        }
+        Invariant::VARIANTS.iter().for_each(|invariant| _ = t!(&format!("invariant-{invariant}")));
+        Switch::VARIANTS.iter().for_each(|switch| _ = t!(&format!("switch-{switch}")));
+    }
+    let unexplained = DecisionKind::VARIANTS.iter().filter(|kind| !kinds.contains(kind));
+    assert_eq!(Vec::from_iter(unexplained), Vec::<&DecisionKind>::new());
+}
+
+#[test]
+fn a_step_is_headed_by_its_weightiest_decision() {
+    let run = Run::play(crate::simulation::scenario("zxid-beats-id").unwrap()).unwrap();
+    let shown =
+        run.records()[run.beginning()..].iter().filter(|record| record.class() > Class::Routine);
+    let headlines = Vec::from_iter(shown.map(|record| headline(record)));
+    for expected in
+        ["S2 crashes", "S1 loses its leader S2", "S3 switches its vote to S1", "S1 becomes LEADING"]
+    {
+        assert!(headlines.iter().any(|found| found == expected), "{expected:?} in {headlines:#?}");
+    }
+}

@@ -12,10 +12,14 @@ pub enum Milestone {
     Quorum,
     Becomes(State),
     Epoch(Epoch),
+    /// A leader chooses the sync of one learner or of several.
+    Syncs,
     Sync(SyncMode),
     Serves,
     Proposes(Zxid),
     Commits(Zxid),
+    /// A client sends a request.
+    Asks,
     Answers,
     GivesUp,
     /// The record's cause says which.
@@ -31,6 +35,7 @@ impl Milestone {
             Cause::Fault(_) => Some(Self::Fault),
             Cause::Violation { .. } => Some(Self::Violation),
             Cause::Gap { .. } => Some(Self::Gap),
+            Cause::Client { event: ClientEvent::Sent { .. }, .. } => Some(Self::Asks),
             Cause::Client { event: ClientEvent::Answered { .. }, .. } => Some(Self::Answers),
             // A new vote says more than the quorum that it completes.
             _ => decided().rfind(|milestone| *milestone != Self::Quorum).or(decided().next()),
@@ -50,7 +55,7 @@ impl Milestone {
             Decision::QuorumReached { .. } => Self::Quorum,
             Decision::Elected { state, .. } => Self::Becomes(state),
             Decision::EpochChosen { epoch, .. } => Self::Epoch(epoch),
-            Decision::SyncChosen { ref plan, .. } => Self::Sync(plan.mode),
+            Decision::SyncChosen { .. } => Self::Syncs,
             Decision::SyncBegun { mode, .. } => Self::Sync(mode),
             Decision::Established { .. } | Decision::UpToDate { .. } => Self::Serves,
             Decision::Proposed { zxid, .. } => Self::Proposes(zxid),

@@ -34,7 +34,7 @@ pub fn cells(card: &Card, grid: &LogGrid, on_top: bool) -> Html {
             let covered = columns.partition_point(|column| column.first <= sync.zxid);
             let class = classes!("slab", "snap", (!sync.begun).then_some("coming"));
             let text = match covered {
-                1..5 => t!("row-snapshot", zxid = sync.zxid),
+                1..7 => t!("row-snapshot", zxid = sync.zxid),
                 _ => t!("row-slab", zxid = sync.zxid, id = card.id),
             };
             Some((class, covered, text))

@@ -8,7 +8,7 @@ mod rows;
 
 use yew::prelude::*;
 use zabscope_core::{Phase, ServerId};
-use zabscope_trace::timeline::{Flight, Presence};
+use zabscope_trace::timeline::{Fate, Flight, Presence};
 use zabscope_trace::{Cause, Envelope, Evidence, Fault, Wire};
 
 use super::View;
@@ -50,16 +50,29 @@ impl View<'_> {
     /// The messages on their way that are worth showing, oldest first.
     fn flights(&self) -> impl Iterator<Item = &Envelope> {
         let shown = |flight: &&Flight| {
-            let routine = matches!(flight.envelope.message, Wire::Ping | Wire::Handshake(_));
-            let receiver = self.scene.cards.get(&flight.envelope.to);
-            // Only a server that reports its steps will be seen to receive anything.
-            let watched = receiver.is_some_and(|card| {
-                card.presence != Presence::Unreachable
-                    && card.seen.is_some_and(|seen| seen.evidence == Evidence::Node)
-            });
-            watched && (self.options.show_routine || !routine)
+            let fate = self.timeline.step(flight.sent_at).map(|step| step.fates[flight.slot]);
+            self.shows_flight(&flight.envelope, fate.unwrap_or(Fate::InFlight))
         };
         self.scene.in_flight().filter(shown).map(|flight| &flight.envelope)
+    }
+
+    /// Whether a message is on a way that leads to a step worth showing.
+    pub(super) fn shows_flight(&self, envelope: &Envelope, fate: Fate) -> bool {
+        let routine = match fate {
+            Fate::Arrived(at) => self.timeline.step(at).is_some_and(|step| step.is_routine()),
+            _ => matches!(envelope.message, Wire::Ping | Wire::Handshake(_)),
+        };
+        // Only a server that reports its steps will be seen to receive anything.
+        let watched = self.scene.cards.get(&envelope.to).is_some_and(|card| {
+            card.presence != Presence::Unreachable
+                && card.seen.is_some_and(|seen| seen.evidence == Evidence::Node)
+        });
+        watched && !self.is_cut(envelope) && (self.options.show_routine || !routine)
+    }
+
+    fn is_cut(&self, &Envelope { from, to, message, .. }: &Envelope) -> bool {
+        let cuts = |fault: &Fault| matches!(fault, Fault::Cut(route) if route.carries(from, to, message.port()));
+        self.side(from) != self.side(to) || self.scene.faults.iter().any(cuts)
     }
 
     /// Which group of the partition a server is in. Those not listed form one more.

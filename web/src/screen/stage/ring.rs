@@ -13,8 +13,9 @@ use crate::explain::{message_detail, message_name};
 use crate::screen::{Msg, Panel, View};
 use crate::widgets::text_width;
 
-/// More labels than this on messages in flight would bury the one that matters.
+/// With more messages in flight than this, their labels would bury the one that matters.
 const MAX_FLIGHT_LABELS: usize = 3;
+const FLIGHT_LENGTH: f32 = 70.0;
 
 /// The measures of one kind of ring, in units that are pixels on a 1440 by 900 window,
 /// or 1280 by 720 when presenting.
@@ -31,8 +32,8 @@ impl Measures {
         let size = |width, height| Size { width, height };
         let (stage, card, font, small_font) = match (view.settings.present, view.scene.cards.len())
         {
-            (true, ..=6) => (size(730.0, 500.0), size(252.0, 126.0), 20.0, 20.0),
-            (true, _) => (size(730.0, 500.0), size(230.0, 126.0), 20.0, 20.0),
+            (true, ..=6) => (size(730.0, 520.0), size(252.0, 126.0), 20.0, 20.0),
+            (true, _) => (size(730.0, 520.0), size(230.0, 126.0), 20.0, 20.0),
             (false, ..=5) => (size(980.0, 490.0), size(244.0, 148.0), 14.0, 12.0),
             (false, _) => (size(980.0, 490.0), size(230.0, 132.0), 13.0, 11.5),
         };
@@ -165,25 +166,29 @@ fn messages(
             let centre = end.exit(bubble.centre).towards(bubble.exit(end.centre), 0.5);
             taken.push(Rect { centre, size: Size { width: 30.0, height: 30.0 } });
         }
-        drawn.insert((envelope.from, envelope.to));
+        drawn.extend([(envelope.from, envelope.to), (envelope.to, envelope.from)]);
     }
 
-    let mut room = if view.settings.present { 0 } else { MAX_FLIGHT_LABELS };
+    let mut flying = Vec::new();
     for envelope in view.flights().filter(|e| drawn.insert((e.from, e.to))) {
         let Some((from, to)) = ends(envelope) else { continue };
         let (start, end) = (from.exit(to.centre), to.exit(from.centre));
         let (start, end) = (start.beside(end, 7.0), end.beside(start, -7.0));
-        let tip = start.towards(end, 0.7);
+        // A long arrow only sets out, so that a broadcast does not fill the ring with lines.
+        let tip = start.towards(end, (FLIGHT_LENGTH / start.distance(end)).min(0.9));
         arrows.insert(0, arrow("flying", &[start, tip], 8.0));
-        if room > 0 {
+        let size = Size { width: (tip.x - start.x).abs(), height: (tip.y - start.y).abs() };
+        taken.push(Rect { centre: start.towards(tip, 0.5), size });
+        flying.push((envelope, start.towards(tip, 0.5)));
+    }
+    if flying.len() <= MAX_FLIGHT_LABELS && !view.settings.present {
+        for (envelope, middle) in flying {
             let text = t!("stage-in-flight", message = message_name(envelope));
-            let size = Size { width: text_width(&text, measures.small_font) + 20.0, height: 24.0 };
-            if let Some(rect) =
-                free_spot(start.towards(end, 0.35), size, 40.0, measures.stage, taken)
-            {
+            let size = Size { width: text_width(&text, measures.small_font) + 12.0, height: 24.0 };
+            let spot = free_spot(middle, size, size.width / 2.0 + 32.0, measures.stage, taken);
+            if let Some(rect) = spot.filter(|rect| (rect.centre.y - middle.y).abs() <= 48.0) {
                 labels.push(html!(<p class="bubble flying" style={place(rect)}>{text}</p>));
                 taken.push(rect);
-                room -= 1;
             }
         }
     }

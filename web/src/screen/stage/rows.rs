@@ -23,8 +23,7 @@ pub fn rows(view: &View) -> Html {
     let (count, cell_width) = log::measure(view);
     let grid = scene.log_grid(count, view.actor());
     let running = cards.iter().filter(|card| !card::is_absent(card)).count();
-    let most = if view.settings.present { 3 } else { MAX_ROOMY_ROWS };
-    let dense = running > most || cards.len() > most + 2;
+    let dense = running > MAX_ROOMY_ROWS || cards.len() > MAX_ROOMY_ROWS + 1;
     let style = format!("--columns:{};--cell:{cell_width}px", grid.columns.len().max(1));
     html! {
         <div class={classes!("stage", "rows", dense.then_some("dense"))} {style}>

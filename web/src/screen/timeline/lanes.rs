@@ -165,6 +165,7 @@ impl Lanes<'_> {
                     continue;
                 }
                 Fate::Unseen => continue,
+                _ if !self.view.shows_flight(envelope, *fate) => continue,
                 _ => ("flying", self.layout.x(now) + 30.0),
             };
             drawn.push(envelope.to);

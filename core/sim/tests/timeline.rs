@@ -1,0 +1,158 @@
+//! The view model, over simulated runs.
+
+use zabscope_core::{Phase, ServerId, State, SyncMode};
+use zabscope_sim::{Run, Scenario, fuzz};
+use zabscope_trace::timeline::{Cell, Fate, Presence, Scene, StepNumber, Timeline, Verdict};
+use zabscope_trace::{Cause, Record, merge};
+
+fn fuzzed(seed: u32) -> Scenario {
+    fuzz::trial(seed, &[], &mut Default::default()).scenario
+}
+
+fn records(scenario: Scenario) -> Vec<Record> {
+    Run::play(scenario).unwrap().records().iter().map(|record| Record::clone(record)).collect()
+}
+
+fn timeline(scenario: Scenario) -> Timeline {
+    let mut timeline = Timeline::new(scenario.members());
+    timeline.extend(records(scenario));
+    timeline
+}
+
+fn script(voters: u32, commands: &str) -> Timeline {
+    let script = commands.split(';').map(|command| command.trim().parse().unwrap()).collect();
+    timeline(Scenario { script, ..Scenario::new(voters) })
+}
+
+fn scenes(timeline: &Timeline) -> impl Iterator<Item = Scene> {
+    timeline.stops(0..=timeline.end(), false).map(|position| timeline.scene(position))
+}
+
+#[test]
+fn a_seek_a_bounded_timeline_and_a_truncated_one_all_agree_with_the_plain_fold() {
+    for seed in 0..3 {
+        let scenario = fuzzed(seed);
+        let (whole, records) = (timeline(scenario.clone()), records(scenario.clone()));
+        let mut bounded = Timeline::bounded(scenario.members(), 600);
+        for (record, position) in records.iter().zip(1..) {
+            bounded.push(record.clone());
+            assert!(bounded.steps().len() <= 600);
+            assert_eq!(bounded.number(position), whole.number(position));
+            assert_eq!(whole.position_of(whole.number(position)), position);
+            if position % 85 == 1 {
+                assert_eq!(&whole.scene(position), bounded.latest());
+            }
+        }
+        assert!(bounded.start() > 0);
+        assert_eq!(bounded.scene(0), whole.scene(bounded.start()));
+
+        for cut in [0, 256, records.len() / 2] {
+            let mut again = whole.clone();
+            again.truncate(cut);
+            again.extend(records[cut..].iter().cloned());
+            assert!(again.steps().eq(whole.steps()));
+            assert!(again.phases(0..=again.end()).eq(whole.phases(0..=whole.end())));
+        }
+    }
+}
+
+#[test]
+fn every_receipt_is_paired_exactly_even_after_merging_clocks_minutes_apart() {
+    let scenario = fuzzed(1);
+    let mut timeline = Timeline::new(scenario.members());
+    let mut streams = records(scenario);
+    streams.retain(|record| record.status.is_some());
+    streams.sort_by_key(|record| record.server);
+    for record in &mut streams {
+        let skew = record.server.unwrap().0 % 3 * 240_000;
+        record.wall_ms = Some(record.at.0 as i64 / 1000 + skew);
+    }
+    timeline.extend(merge(streams.clone()));
+    assert_eq!(timeline.end(), streams.len());
+    let receipts = timeline.steps().filter(|step| matches!(step.record.cause, Cause::Received(_)));
+    let paired =
+        Vec::from_iter(receipts.map(|step| step.origin.is_some_and(|origin| !origin.inferred)));
+    assert!(paired.len() > 100 && !paired.contains(&false));
+}
+
+#[test]
+fn the_verdict_and_the_phase_tell_a_failover() {
+    let timeline =
+        script(3, "start 1 2 3; until serving; crash 3; until established; until serving");
+    let mut story = Vec::from_iter(scenes(&timeline).map(|scene| match scene.verdict() {
+        Verdict::NoLeader { .. } => "none".to_owned(),
+        Verdict::Elected { leader, .. } => format!("{leader} in {}", scene.phase),
+        Verdict::Serving { leader, .. } => format!("{leader} serves"),
+        Verdict::LeaderGone { leader, presence: Presence::Down } => format!("{leader} down"),
+        other => format!("{other:?}"),
+    }));
+    story.dedup();
+    assert_eq!(
+        story.join(", "),
+        "none, 3 in discovery, 3 in sync, 3 serves, 3 down, none, 2 in discovery, 2 in sync, 2 serves"
+    );
+    assert_eq!(timeline.latest().phase, Phase::Broadcast);
+    assert_eq!(timeline.latest().cards[&ServerId(3)].state(), None);
+}
+
+#[test]
+fn faults_stay_until_they_are_ended() {
+    let active = |commands: &str| {
+        let timeline = script(3, &format!("start 1 2 3; {commands}"));
+        Vec::from_iter(timeline.latest().faults.iter().map(ToString::to_string)).join("; ")
+    };
+    assert_eq!(active("cut 1>2 quorum; delay 2-3 5ms; mend 2-1"), "delay 2-3 5ms");
+    assert_eq!(active("pause 1; pause 2; crash 1"), "pause 2");
+    assert_eq!(
+        active("partition 1 2; slow-disk 3 5ms; partition 2 3"),
+        "slow-disk 3 5ms; partition 2 3"
+    );
+    assert_eq!(active("partition 1 2; pause 3; heal"), "");
+}
+
+#[test]
+fn a_proposal_that_dies_with_its_leader_is_lost_and_later_cut() {
+    let timeline = timeline(
+        Scenario::from_toml(include_str!("../../../static/scenarios/sync-trunc.toml")).unwrap(),
+    );
+    let proposal = timeline
+        .steps()
+        .rfind(|step| step.record.sent.iter().any(|it| it.message.name() == "PROPOSAL"));
+    assert!(matches!(proposal.unwrap().fates[..], [Fate::Lost(_), Fate::Lost(_)]));
+    let old_leader = ServerId(3);
+    let truncating = |scene: &Scene| {
+        scene.cards[&old_leader].sync.as_ref().is_some_and(|it| it.mode == SyncMode::Trunc)
+    };
+    let last_cell = |scene: Scene| *scene.log_grid(8, None).rows[&old_leader].cells.last().unwrap();
+    let mut cells = Vec::from_iter(scenes(&timeline).filter(truncating).map(last_cell));
+    cells.dedup();
+    assert_eq!(cells, [Cell::Doomed, Cell::Dropped]);
+}
+
+#[test]
+fn long_logs_fold_around_the_divergence() {
+    let timeline = script(
+        3,
+        "start 1 2 3; until serving; write 3 99; until idle; crash 1; write 3 50; until idle; start 1; until sync-chosen",
+    );
+    let grid = timeline.latest().log_grid(5, Some(ServerId(1)));
+    let columns =
+        Vec::from_iter(grid.columns.iter().map(|it| format!("{}×{}", it.first, it.count)));
+    assert_eq!(columns, ["1:1×99", "1:100×1", "1:101×1", "1:102×48", "1:150×1"]);
+    assert_eq!(
+        grid.rows[&ServerId(1)].cells,
+        [Cell::Held, Cell::Held, Cell::Coming, Cell::Coming, Cell::Coming]
+    );
+}
+
+#[test]
+fn a_steps_causes_leave_out_what_could_not_have_reached_it() {
+    let timeline = script(3, "partition 1,2 3; start 1 2 3; until elected");
+    let elected = timeline.stops(0..=timeline.end(), false).next_back().unwrap();
+    assert_ne!(
+        timeline.latest().cards[&timeline.step(elected).unwrap().record.server.unwrap()].state(),
+        Some(State::Looking)
+    );
+    assert_eq!(Vec::from_iter(timeline.causes(elected, 0).into_keys()), [ServerId(1), ServerId(2)]);
+    assert_eq!("9.3".parse(), Ok(StepNumber { notable: 9, routine: 3 }));
+}

@@ -1,0 +1,67 @@
+//! The Live page, on the demo's real processes.
+
+use std::time::Instant;
+
+use rustix::process::{Signal, kill_process};
+
+use super::{Browser, Key};
+use crate::harness::{Demo, wait_for};
+
+fn watch(demo: &Demo) -> Browser {
+    let browser = Browser::start();
+    browser.open(&format!("http://{}/#/live", demo.address));
+    browser.await_text("#verdict", "Serving: 3 of 3");
+    browser
+}
+
+fn server_in(browser: &Browser, state: &str) -> Option<i64> {
+    browser.each(&format!("[data-state={state}]"), "+it.dataset.server").first().copied()
+}
+
+#[test]
+fn killing_the_leader_shows_its_successor_and_the_way_there() {
+    let demo = Demo::start(3);
+    let browser = watch(&demo);
+    let first = server_in(&browser, "LEADING").unwrap();
+    browser.click(&format!("[data-server='{first}'] [data-action=kill]"));
+    browser.await_element(&format!("[data-server='{first}'][data-state=DOWN]"));
+    browser.await_text("#verdict", "Serving: 2 of 3");
+    let second = server_in(&browser, "LEADING").unwrap();
+
+    // Stepping back freezes the view, and reaches the vote.
+    while server_in(&browser, "LOOKING").is_none() {
+        browser.press(Key::Left, 1);
+    }
+    assert!(browser.has("[data-live=paused]"));
+    browser.click("[data-action=freeze-view]");
+    browser.click(&format!("[data-server='{first}'] [data-action=restart]"));
+    browser.await_text("#verdict", "Serving: 3 of 3");
+
+    kill_process(demo.child(second).unwrap(), Signal::KILL).unwrap();
+    let killed = Instant::now();
+    wait_for("another leader", || server_in(&browser, "LEADING").filter(|id| *id != second));
+    println!("The successor was on screen {:?} after the kill.", killed.elapsed());
+}
+
+#[test]
+fn a_lagging_follower_is_seen_to_get_its_diff() {
+    let demo = Demo::start(3);
+    let browser = watch(&demo);
+    let follower = format!("[data-server='{}']", server_in(&browser, "FOLLOWING").unwrap());
+    let write = || {
+        let before = browser.text("[data-state=LEADING] .counters .zxid");
+        browser.click(".tools [data-action=write]");
+        wait_for("a write", || {
+            (browser.text("[data-state=LEADING] .counters .zxid") != before).then_some(())
+        });
+    };
+    write();
+    browser.await_element(&format!("{follower} .cell.held"));
+    browser.click(&format!("{follower} [data-action=kill]"));
+    browser.await_element(&format!("{follower}[data-state=DOWN]"));
+    write();
+    browser.click(&format!("{follower} [data-action=restart]"));
+    browser.await_text("#verdict", "Serving: 3 of 3");
+    assert_eq!(browser.text(&format!("{follower} [data-sync]")), "DIFF");
+    assert!(browser.has(&format!("{follower} .cell.came")));
+}

@@ -1,0 +1,77 @@
+//! The app's size, and how long a step and a seek take. See docs/performance.md.
+
+use zabscope_sim::{Command, Run, Scenario};
+use zabscope_trace::Class;
+
+use super::{Browser, Site};
+
+/// Each sample is an input dispatched as a frame begins, timed until that frame is painted.
+const MEASURE: &str = "
+    const sample = act => new Promise(done => requestAnimationFrame(() => {
+        const began = performance.now(), channel = new MessageChannel();
+        channel.port1.onmessage = () => done(performance.now() - began);
+        act();
+        channel.port2.postMessage(0);
+    }));
+    const scrubber = document.querySelector('.scrubber input'), why = document.querySelector('#why');
+    const seek = step => {
+        scrubber.value = step;
+        scrubber.dispatchEvent(new Event('input', { bubbles: true }));
+    };
+    const steps = [], seeks = [];
+    for (let n = 1; n <= 100; n++) {
+        const target = Math.floor((n * 0.618034) % 1 * (scrubber.max - 5));
+        seeks.push(await sample(() => seek(target)));
+        for (let i = 0; i < 5; i++)
+            steps.push(await sample(() => dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight' }))));
+        if (why.dataset.step != target + 5) throw Error(`at ${why.dataset.step}, not ${target + 5}`);
+    }
+    return [+scrubber.max, steps, seeks]";
+
+/// Nine servers that write, lose a server, elect and sync, for at least this many steps.
+fn history(steps: usize) -> Scenario {
+    let commands = |script: &str| {
+        Vec::from_iter(script.split(';').map(|line| line.parse::<Command>().unwrap()))
+    };
+    let script = commands("start 1 2 3 4 5 6 7 8 9;until serving");
+    let mut run = Run::play(Scenario { script, ..Scenario::new(9) }).unwrap();
+    for id in (2..=9).rev().cycle() {
+        if run.records().iter().filter(|record| record.class() > Class::Routine).count() >= steps {
+            break;
+        }
+        let round = format!(
+            "write 1 40;until idle;crash {id};wait 1s;write 1 5;until idle;start {id};until serving"
+        );
+        run = run.fork(run.records().len(), commands(&round)).unwrap();
+    }
+    run.scenario().clone()
+}
+
+fn summary(mut samples: Vec<f64>) -> String {
+    samples.sort_by(f64::total_cmp);
+    let at = |percent: usize| samples[(samples.len() - 1) * percent / 100];
+    format!("median {:.1} ms, p95 {:.1} ms, worst {:.1} ms", at(50), at(95), at(100))
+}
+
+#[test]
+#[ignore = "a benchmark, for a release build on a quiet machine"]
+fn first_load_step_and_seek() {
+    let (site, browser) = (Site::export(), Browser::start());
+    browser.open(&site.url("#/sandbox"));
+    let bytes: u64 = browser.run(
+        "return performance.getEntries().reduce((sum, it) => sum + (it.transferSize ?? 0), 0)",
+    );
+    println!("first load, from a host that compresses nothing: {} kB", bytes / 1000);
+
+    for steps in [10_000, 100_000] {
+        browser.upload(".topbar input[type=file]", "long.toml", history(steps).to_toml());
+        let began = std::time::Instant::now();
+        let loaded = format!("return document.querySelector('.scrubber input').max >= {steps}");
+        crate::harness::wait_until("the run to load", || browser.run(&loaded));
+        let loading = began.elapsed();
+        let (length, steps, seeks): (u64, _, _) = browser.run(MEASURE);
+        println!("9 servers, {length} steps, opened in {loading:.1?}");
+        println!("  step: {}\n  seek: {}", summary(steps), summary(seeks));
+    }
+    assert!(bytes <= 600_000, "the first load may transfer 600 kB");
+}
