@@ -19,7 +19,8 @@ use toolchain::TARGET;
 const WITHOUT_APP: &str = "ZABSCOPE_WITHOUT_APP";
 
 fn main() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?;
+    let server = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let root = server.parent().context("no workspace")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let release = env::var("PROFILE")? == "release";
     let embed = |name: &str, bytes: &[u8]| -> Result<()> {

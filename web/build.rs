@@ -2,11 +2,11 @@
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let statics = Path::new(env!("CARGO_MANIFEST_DIR")).join("../static");
+    let statics = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../static");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let lists =
         [("i18n/en", "ftl"), ("i18n/zh", "ftl"), ("lessons", "toml"), ("scenarios", "toml")];

@@ -22,6 +22,11 @@ const COLLECT_ERRORS: &str = "window.errors = [];
     addEventListener('unhandledrejection', event => errors.push(String(event.reason)));
     addEventListener('securitypolicyviolation', event => errors.push(event.violatedDirective));";
 
+/// When drawing is slow, Yew yields to a timer between one component and the next.
+const DRAWN: &str = "const drawn = async () => {
+    for (let turn = 0; turn < 8; turn++) await new Promise(done => setTimeout(done));
+};";
+
 pub struct Browser {
     runtime: Runtime,
     client: Client,
@@ -87,14 +92,18 @@ impl Browser {
         self.runtime.block_on(self.client.goto("about:blank")).unwrap();
         self.runtime.block_on(self.client.goto(url)).unwrap();
         self.await_element("main");
+        self.await_loaded();
     }
 
-    /// Runs the body of an async function, and waits for the app to draw what came of it.
+    /// The sandbox plays a script in slices, while it still shows the run before.
+    fn await_loaded(&self) {
+        wait_until("the script to be played", || !self.has("[data-loading]"));
+    }
+
+    /// Runs the body of an async function, once the app has drawn what came before.
     #[track_caller]
     pub fn run<T: DeserializeOwned>(&self, body: &str) -> T {
-        let script = format!(
-            "return (async () => {{ {body} }})().then(it => new Promise(done => setTimeout(done, 0, it)))"
-        );
+        let script = format!("{DRAWN} return drawn().then(async () => {{ {body} }})");
         let value = self.runtime.block_on(self.client.execute(&script, Vec::new()));
         serde_json::from_value(value.unwrap_or_else(|error| panic!("{body}: {error}"))).unwrap()
     }
@@ -137,6 +146,7 @@ impl Browser {
         self.await_element(selector);
         let click = async { self.client.find(Locator::Css(selector)).await?.click().await };
         self.runtime.block_on(click).unwrap_or_else(|error| panic!("{selector}: {error}"));
+        self.await_loaded();
     }
 
     /// Replaces a field's text.

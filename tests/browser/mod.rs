@@ -28,6 +28,7 @@ impl Browser {
                 const reveal = document.querySelector('[data-action=reveal]');
                 reveal ? reveal.click() : dispatchEvent(new KeyboardEvent('keydown', {{ key: 'ArrowRight' }}));
                 await new Promise(done => setTimeout(done));
+                if (reveal || why().dataset.step == before) await drawn();
                 if (text && why().textContent.includes(text)) return true;
                 if (!reveal && why().dataset.step == before) return false;
             }}",

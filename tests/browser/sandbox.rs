@@ -52,16 +52,16 @@ fn acting_in_the_past_keeps_the_old_future_as_a_branch() {
     let site = Site::export();
     let browser = open_serving(&site);
     browser.press(Key::Home, 1);
-    browser.press(Key::Right, 5);
+    browser.press(Key::Right, 7);
     browser.click("[data-action=messages]");
     browser.click(".choices li:last-child [data-action=deliver]");
-    assert!(browser.text("#why").starts_with("Step 6"));
+    assert!(browser.text("#why").starts_with("Step 8"));
     browser.click("[data-server='5'] [data-action=menu]");
     browser.click("#why [data-action=crash]");
     browser.press(Key::End, 1);
     assert_eq!(browser.states()[3..], ["LEADING", "DOWN"]);
     let branches = browser.text(".branches option");
-    assert!(branches.starts_with("main · S5 leads epoch 1.\n#1 from step 5 · "), "{branches}");
+    assert!(branches.starts_with("main · S5 leads epoch 1.\n#1 from step 7 · "), "{branches}");
     assert!(branches.ends_with("S4 leads epoch 1."), "{branches}");
 
     browser.choose(".branches select", "main");

@@ -5,15 +5,21 @@ use zabscope_trace::Class;
 
 use super::{Browser, Site};
 
-/// Each sample is an input dispatched as a frame begins, timed until that frame is painted.
+/// Each sample is an input dispatched as a frame begins, timed until the step is painted.
 const MEASURE: &str = "
-    const sample = act => new Promise(done => requestAnimationFrame(() => {
-        const began = performance.now(), channel = new MessageChannel();
-        channel.port1.onmessage = () => done(performance.now() - began);
+    const scrubber = document.querySelector('.scrubber input'), why = document.querySelector('#why');
+    const inFrame = act => new Promise(done => requestAnimationFrame(() => {
+        const channel = new MessageChannel();
+        channel.port1.onmessage = done;
         act();
         channel.port2.postMessage(0);
     }));
-    const scrubber = document.querySelector('.scrubber input'), why = document.querySelector('#why');
+    const sample = async (step, act) => {
+        let began;
+        await inFrame(() => { began = performance.now(); act(); });
+        while (why.dataset.step != step) await inFrame(() => {});
+        return performance.now() - began;
+    };
     const seek = step => {
         scrubber.value = step;
         scrubber.dispatchEvent(new Event('input', { bubbles: true }));
@@ -21,10 +27,9 @@ const MEASURE: &str = "
     const steps = [], seeks = [];
     for (let n = 1; n <= 100; n++) {
         const target = Math.floor((n * 0.618034) % 1 * (scrubber.max - 5));
-        seeks.push(await sample(() => seek(target)));
-        for (let i = 0; i < 5; i++)
-            steps.push(await sample(() => dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight' }))));
-        if (why.dataset.step != target + 5) throw Error(`at ${why.dataset.step}, not ${target + 5}`);
+        seeks.push(await sample(target, () => seek(target)));
+        for (let step = target + 1; step <= target + 5; step++)
+            steps.push(await sample(step, () => dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight' }))));
     }
     return [+scrubber.max, steps, seeks]";
 

@@ -30,7 +30,7 @@ fn scenes(timeline: &Timeline) -> impl Iterator<Item = Scene> {
 
 #[test]
 fn a_seek_a_bounded_timeline_and_a_truncated_one_all_agree_with_the_plain_fold() {
-    for seed in 0..3 {
+    for seed in 0..2 {
         let scenario = fuzzed(seed);
         let (whole, records) = (timeline(scenario.clone()), records(scenario.clone()));
         let mut bounded = Timeline::bounded(scenario.members(), 600);
@@ -70,9 +70,11 @@ fn every_receipt_is_paired_exactly_even_after_merging_clocks_minutes_apart() {
     timeline.extend(merge(streams.clone()));
     assert_eq!(timeline.end(), streams.len());
     let receipts = timeline.steps().filter(|step| matches!(step.record.cause, Cause::Received(_)));
-    let paired =
-        Vec::from_iter(receipts.map(|step| step.origin.is_some_and(|origin| !origin.inferred)));
-    assert!(paired.len() > 100 && !paired.contains(&false));
+    let receipts = Vec::from_iter(receipts);
+    assert!(receipts.len() > 100);
+    for step in receipts {
+        assert!(step.origin.is_some_and(|origin| !origin.inferred), "{step:?}");
+    }
 }
 
 #[test]

@@ -1,9 +1,11 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::mem::discriminant;
 
 use strum::VariantArray;
 use zabscope_core::{DecisionKind, Switch};
 use zabscope_sim::{Run, fuzz};
 use zabscope_trace::Invariant;
+use zabscope_trace::timeline::Step;
 
 use super::*;
 use crate::i18n::Lang;
@@ -35,24 +37,31 @@ const RARE: &str = r#"[
 /// In a test, a missing message or a missing argument panics.
 #[test]
 fn every_step_of_faulty_runs_and_every_kind_of_decision_is_explained_in_both_languages() {
-    let runs =
-        Vec::from_iter((0..12).map(|seed| {
-            Run::play(fuzz::trial(seed, &[], &mut Default::default()).scenario).unwrap()
-        }));
+    let (mut steps, mut seen) = (Vec::new(), HashMap::new());
+    for seed in 0..12 {
+        let run = Run::play(fuzz::trial(seed, &[], &mut Default::default()).scenario).unwrap();
+        // Most steps are like a thousand others.
+        let is_novel = |step: &&Step| {
+            let kinds = Vec::from_iter(step.record.decisions.iter().map(discriminant));
+            let count = seen
+                .entry((discriminant(&step.record.cause), kinds, step.record.sent.len()))
+                .or_insert(0);
+            *count += 1;
+            *count <= 20
+        };
+        steps.extend(crate::simulation::timeline(&run).steps().filter(is_novel).cloned());
+    }
     let rare: Vec<Decision> = serde_json::from_str(RARE).unwrap();
     let mut kinds = BTreeSet::from_iter(rare.iter().map(Decision::kind));
     for lang in Lang::ALL {
         lang.select();
         rare.iter().for_each(|decision| _ = decision::say(ServerId(1), decision));
-        for step in runs
-            .iter()
-            .flat_map(|run| crate::simulation::timeline(run).steps().cloned().collect::<Vec<_>>())
-        {
+        for step in &steps {
             let record = &step.record;
             kinds.extend(record.decisions.iter().map(Decision::kind));
             assert!(!headline(record).is_empty() && !summary(record).is_empty());
             assert!(!paragraphs(record).is_empty());
-            assert_eq!(milestone_label(&step).is_some(), step.milestone.is_some());
+            assert_eq!(milestone_label(step).is_some(), step.milestone.is_some());
             for envelope in &record.sent {
                 assert_ne!(Some(message_name(envelope)), message_detail(&envelope.message));
             }

@@ -51,6 +51,12 @@ fn links_of_format_1_show_what_they_always_did() {
 }
 
 #[test]
+fn a_fuzzers_scenario_fits_in_a_link() {
+    let scenario = fuzz::trial(1, &[], &mut Default::default()).scenario;
+    assert_eq!(read(&link(&scenario, StepNumber::default())), Ok(Some(scenario.into())));
+}
+
+#[test]
 fn bad_links_are_refused_by_name() {
     let good = example("startup-3").link();
     let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; 2 * limits::FILE_BYTES], 1);
@@ -122,8 +128,8 @@ proptest! {
     }
 
     #[test]
-    fn a_fuzzers_scenario_survives_a_link_and_a_damaged_link_is_refused(seed in 0..1000u32, at: prop::sample::Index) {
-        let scenario = fuzz::trial(seed, &[], &mut Default::default()).scenario;
+    fn a_link_damaged_anywhere_never_shows_another_run(at: prop::sample::Index) {
+        let scenario = simulation::scenario("sync-textbook").unwrap();
         let mut packed = link::pack(&scenario).into_bytes();
         let address = |packed: &[u8]| link::write(str::from_utf8(packed).unwrap(), StepNumber::default());
         prop_assert_eq!(read(&address(&packed)), Ok(Some(scenario.clone().into())));

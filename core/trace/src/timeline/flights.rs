@@ -9,6 +9,7 @@ use crate::{Cause, Envelope, Fault, Record, Wire};
 
 /// Messages to a server that nobody watches are never seen to arrive.
 const MAX_FLIGHTS: usize = 2048;
+const MAX_WRITTEN_OFF: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Flight {
@@ -43,9 +44,14 @@ pub(super) struct Traffic {
     pub ended: Vec<(Flight, Fate)>,
 }
 
-/// In the order of sending.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Flights(pub VecDeque<Flight>);
+pub(super) struct Flights {
+    /// In the order of sending.
+    pub flying: VecDeque<Flight>,
+    /// Nothing orders a close or a crash against the last receipts before it, so in
+    /// merged streams a message that seemed lost may turn out to have arrived.
+    pub written_off: VecDeque<(Flight, Fate)>,
+}
 
 impl Flights {
     pub fn apply(
@@ -67,9 +73,7 @@ impl Flights {
                     && ends.contains(&me)
                     && (peer.is_none() || ends.contains(&peer))
             }),
-            // What a real process had sent may still arrive, until its peers see it close.
-            Cause::Fault(Fault::Crash(id)) => lose(self, &|e| e.to == id),
-            Cause::Fault(Fault::PowerLoss(id) | Fault::Wipe(id)) => {
+            Cause::Fault(Fault::Crash(id) | Fault::PowerLoss(id) | Fault::Wipe(id)) => {
                 lose(self, &|e| e.to == id || e.from == id);
             }
             _ => {}
@@ -93,18 +97,28 @@ impl Flights {
             let flight = Flight { envelope: envelope.clone(), sent_at: position, slot };
             match is_down(envelope.to) {
                 true => traffic.ended.push((flight, lost)),
-                false => self.0.push_back(flight),
+                false => self.flying.push_back(flight),
             }
         }
-        let excess = self.0.len().saturating_sub(MAX_FLIGHTS);
-        traffic.ended.extend(self.0.drain(..excess).map(|flight| (flight, Fate::Unseen)));
+        let newly_lost = traffic.ended.iter().filter(|(_, fate)| *fate == lost);
+        self.written_off.extend(newly_lost.cloned());
+        self.written_off.drain(..self.written_off.len().saturating_sub(MAX_WRITTEN_OFF));
+        let excess = self.flying.len().saturating_sub(MAX_FLIGHTS);
+        traffic.ended.extend(self.flying.drain(..excess).map(|flight| (flight, Fate::Unseen)));
         traffic
     }
 
     fn land(&mut self, position: Position, received: &Envelope, traffic: &mut Traffic) {
-        let exact = self.0.iter().position(|flight| flight.envelope == *received);
-        let alike = || self.0.iter().position(|flight| flight.envelope.is_like(received));
-        let Some(landed) = exact.or_else(alike).and_then(|index| self.0.remove(index)) else {
+        let exact = self.flying.iter().position(|flight| flight.envelope == *received);
+        let mourned = || self.written_off.iter().position(|(it, _)| it.envelope == *received);
+        if exact.is_none()
+            && let Some((flight, _)) = mourned().and_then(|index| self.written_off.remove(index))
+        {
+            traffic.origin = Some(Origin { sent_at: flight.sent_at, inferred: false });
+            return traffic.ended.push((flight, Fate::Arrived(position)));
+        }
+        let alike = || self.flying.iter().position(|flight| flight.envelope.is_like(received));
+        let Some(landed) = exact.or_else(alike).and_then(|index| self.flying.remove(index)) else {
             return;
         };
         traffic.origin = Some(Origin { sent_at: landed.sent_at, inferred: exact.is_none() });
@@ -122,7 +136,7 @@ impl Flights {
     }
 
     fn end(&mut self, ended: &mut Vec<(Flight, Fate)>, fate: impl Fn(&Flight) -> Option<Fate>) {
-        self.0
+        self.flying
             .retain(|flight| fate(flight).map(|fate| ended.push((flight.clone(), fate))).is_none());
     }
 }

@@ -148,9 +148,9 @@ impl Timeline {
         self.notable.truncate(self.notable.partition_point(|&at| at <= position));
         self.lanes.values_mut().for_each(|lane| lane.truncate(position));
         self.phases.truncate(position);
-        for flight in self.latest.in_flight().cloned().collect::<Vec<_>>() {
-            self.set_fate(&flight, Fate::InFlight);
-        }
+        let flights = self.latest.flights.clone();
+        let flying = flights.flying.into_iter().map(|flight| (flight, Fate::InFlight));
+        flying.chain(flights.written_off).for_each(|(flight, fate)| self.set_fate(&flight, fate));
     }
 
     fn set_fate(&mut self, flight: &Flight, fate: Fate) {

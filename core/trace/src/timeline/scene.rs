@@ -27,7 +27,7 @@ pub struct Scene {
     /// The first violation of each invariant.
     pub violations: Vec<(Invariant, String)>,
     writes: VecDeque<Write>,
-    flights: Flights,
+    pub(super) flights: Flights,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +55,7 @@ impl Scene {
 
     /// In the order of sending.
     pub fn in_flight(&self) -> impl DoubleEndedIterator<Item = &Flight> {
-        self.flights.0.iter()
+        self.flights.flying.iter()
     }
 
     /// One of the latest writes.
