@@ -55,12 +55,12 @@ pub fn round(round: Round) -> Html {
 
 /// The accepted epoch is a promise: an outlined square.
 pub fn accepted(epoch: Epoch) -> Html {
-    html!(<span class="counter accepted">{epoch_text(epoch)}</span>)
+    html!(<span class="counter accepted" title={t!("counters-accepted")}>{epoch_text(epoch)}</span>)
 }
 
 /// The current epoch has its history behind it: a filled square.
 pub fn epoch(epoch: Epoch) -> Html {
-    html!(<span class="counter epoch">{epoch_text(epoch)}</span>)
+    html!(<span class="counter epoch" title={t!("counters-current")}>{epoch_text(epoch)}</span>)
 }
 
 /// An observer's blank vote has no epoch.

@@ -15,6 +15,8 @@ use super::problem::Problem;
 const VERSION: u32 = 1;
 /// Of `run`, in characters.
 pub const MAX_LENGTH: usize = 64 * 1024;
+/// In `then`.
+const MAX_COMMANDS: usize = 8;
 
 #[derive(Debug, PartialEq)]
 pub struct Moment {
@@ -65,9 +67,12 @@ pub fn read(get: impl Fn(&str) -> Option<String>) -> Result<Option<Moment>, Prob
     let scenario = Scenario::from_toml(str::from_utf8(&text).map_err(|_| Problem::BrokenLink)?)?;
     let step = get("step").map_or(Ok(StepNumber::default()), |step| step.parse());
     let then = get("then").unwrap_or_default();
-    let then = then.split_terminator(';').map(str::parse).collect::<Result<_, _>>();
+    let then = then.split_terminator(';').map(str::parse).collect::<Result<Vec<Command>, _>>();
+    // These run in one go, so they may not take long.
+    let is_long = |command: &Command| matches!(command, Command::Wait { .. } | Command::Steps(_));
+    let is_brief = |then: &[Command]| then.len() <= MAX_COMMANDS && !then.iter().any(is_long);
     match (step, then) {
-        (Ok(step), Ok(then)) => Ok(Some(Moment { scenario, step, then })),
+        (Ok(step), Ok(then)) if is_brief(&then) => Ok(Some(Moment { scenario, step, then })),
         _ => Err(Problem::BrokenLink),
     }
 }

@@ -14,14 +14,17 @@ pub fn claim(event: &KeyboardEvent) -> bool {
         let target = event.target_dyn_into::<Element>();
         target.is_some_and(|target| target.matches(selector).unwrap_or(false))
     };
-    let typing = within("input:not([type=range], [type=checkbox]), select, textarea");
+    // A list still has ↑ and ↓, and keeps the focus after a choice, when stepping comes next.
+    let steps = matches!(&*key, "ArrowLeft" | "ArrowRight" | "PageUp" | "PageDown");
+    let typing = within("input:not([type=range], [type=checkbox]), textarea")
+        || (within("select") && !steps);
     if event.ctrl_key() || event.meta_key() || event.alt_key() || (typing && key != "Escape") {
         return false;
     }
     if key == " " && within("button, summary, [type=checkbox]") {
         return false;
     }
-    if matches!(&*key, "ArrowLeft" | "ArrowRight" | "PageUp" | "PageDown" | "Home" | "End" | " ") {
+    if steps || matches!(&*key, "Home" | "End" | " ") {
         event.prevent_default();
     }
     true

@@ -204,15 +204,21 @@ pub fn counters(card: &Card) -> Html {
     let joining = matches!(status.phase, Some(Phase::Discovery | Phase::Sync));
     let accepted =
         status.accepted_epoch.filter(|_| joining || status.accepted_epoch != status.current_epoch);
-    let round = status.round.filter(|_| accepted.is_none());
-    let epoch_label = if accepted.is_some() { t!("card-current") } else { t!("card-epoch") };
+    let round = status.round.filter(|_| !joining);
+    // Four counters leave no room for four labels, so the two epochs then share one.
+    let (accepted_label, epoch_label) = match (accepted, round) {
+        (None, _) => (String::new(), t!("card-epoch")),
+        (Some(_), None) => (t!("card-accepted"), t!("card-current")),
+        (Some(_), Some(_)) => (t!("card-epoch"), String::new()),
+    };
     let counter = |term, label: String, value: Option<Html>| {
-        value.map(|value| html!(<span>{glossary::label(term, label)}{value}</span>))
+        let label = (!label.is_empty()).then(|| glossary::label(term, label));
+        value.map(|value| html!(<span>{label}{value}</span>))
     };
     html! {
         <p class="counters">
             {counter(Term::Round, t!("card-round"), round.map(widgets::round))}
-            {counter(Term::AcceptedEpoch, t!("card-accepted"), accepted.map(widgets::accepted))}
+            {counter(Term::AcceptedEpoch, accepted_label, accepted.map(widgets::accepted))}
             {counter(Term::CurrentEpoch, epoch_label, status.current_epoch.map(widgets::epoch))}
             {counter(Term::Zxid, t!("card-zxid"), status.last_zxid.map(widgets::zxid))}
         </p>

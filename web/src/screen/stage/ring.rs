@@ -144,7 +144,11 @@ fn messages(
             width: widths.fold(text_width(&name, measures.font), f32::max) + 26.0,
             height: measures.font * 1.4 + lines.len() as f32 * measures.small_font * 1.35 + 12.0,
         };
-        let middle = from.exit(to.centre).towards(to.exit(from.centre), 0.5);
+        let (start, end) = (from.exit(to.centre), to.exit(from.centre));
+        let centre = Point { x: measures.stage.width / 2.0, y: measures.stage.height / 2.0 };
+        // Between neighbours there is no room for it, so the arrow makes a detour inwards.
+        let inwards = if start.distance(end) < size.height + 60.0 { 0.65 } else { 0.0 };
+        let middle = start.towards(end, 0.5).towards(centre, inwards);
         // Leave room for the arrow on either side.
         let roomy = Size { width: size.width + 30.0, height: size.height + 44.0 };
         let spot = [roomy, size]

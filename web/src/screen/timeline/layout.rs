@@ -36,7 +36,7 @@ pub struct Layout {
 }
 
 pub fn label_width(label: &str) -> f32 {
-    text_width(label, FONT) + 16.0
+    text_width(label, FONT) + 19.0
 }
 
 impl Layout {
