@@ -54,8 +54,11 @@ fn acting_in_the_past_keeps_the_old_future_as_a_branch() {
     browser.press(Key::Home, 1);
     browser.press(Key::Right, 7);
     browser.click("[data-action=messages]");
-    browser.click(".choices li:last-child [data-action=deliver]");
-    assert!(browser.text("#why").starts_with("Step 8"));
+    let choices = browser.each::<String>(".choices li", "it.textContent");
+    let vote = choices.iter().rposition(|choice| choice.contains("votes for")).unwrap();
+    browser.click(&format!(".choices li:nth-child({}) button", vote + 1));
+    let (from, to) = (&choices[vote][..2], &choices[vote]["S1 → ".len()..][..2]);
+    assert_eq!(browser.text("#why .eyebrow"), format!("Step 8 · {to} receives a vote from {from}"));
     browser.click("[data-server='5'] [data-action=menu]");
     browser.click("#why [data-action=crash]");
     browser.press(Key::End, 1);

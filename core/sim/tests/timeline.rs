@@ -1,9 +1,11 @@
 //! The view model, over simulated runs.
 
+use std::collections::BTreeSet;
+
 use zabscope_core::{Phase, ServerId, State, SyncMode};
 use zabscope_sim::{Run, Scenario, fuzz};
 use zabscope_trace::timeline::{Cell, Fate, Presence, Scene, StepNumber, Timeline, Verdict};
-use zabscope_trace::{Cause, Record, merge};
+use zabscope_trace::{Cause, Envelope, Record, merge};
 
 fn fuzzed(seed: u32) -> Scenario {
     fuzz::trial(seed, &[], &mut Default::default()).scenario
@@ -69,8 +71,11 @@ fn every_receipt_is_paired_exactly_even_after_merging_clocks_minutes_apart() {
     }
     timeline.extend(merge(streams.clone()));
     assert_eq!(timeline.end(), streams.len());
-    let receipts = timeline.steps().filter(|step| matches!(step.record.cause, Cause::Received(_)));
-    let receipts = Vec::from_iter(receipts);
+    // What a client's request makes a server send is not always recorded.
+    let key = |it: &Envelope| (it.from, it.connection, it.ordinal);
+    let sent = BTreeSet::from_iter(streams.iter().flat_map(|record| &record.sent).map(key));
+    let was_sent = |cause: &Cause| matches!(cause, Cause::Received(it) if sent.contains(&key(it)));
+    let receipts = Vec::from_iter(timeline.steps().filter(|step| was_sent(&step.record.cause)));
     assert!(receipts.len() > 100);
     for step in receipts {
         assert!(step.origin.is_some_and(|origin| !origin.inferred), "{step:?}");

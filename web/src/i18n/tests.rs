@@ -59,11 +59,13 @@ fn every_message_that_the_code_names_exists() {
 #[test]
 fn every_message_is_used() {
     let source = app_source();
+    // Each string literal up to its attribute, or through the `{` that makes it a family of ids.
+    let stems =
+        source.split('"').filter_map(|text| text.split('.').next()?.split_inclusive('{').next());
+    let stems = BTreeSet::from_iter(stems);
     let is_used = |id: &str| {
-        let mut families = id.match_indices('-').map(|(at, _)| format!("\"{}{{", &id[..=at]));
-        source.contains(&format!("\"{id}\""))
-            || source.contains(&format!("\"{id}."))
-            || families.any(|family| source.contains(&family))
+        let mut families = id.match_indices('-').map(|(at, _)| format!("{}{{", &id[..=at]));
+        stems.contains(id) || families.any(|family| stems.contains(&*family))
     };
     let mut unused = ids(Lang::En);
     unused.retain(|id| !is_used(id.split('.').next().unwrap()));
