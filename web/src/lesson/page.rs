@@ -92,7 +92,8 @@ impl Component for LessonPage {
             Msg::Redraw => return true,
         }
         self.exhibit = None;
-        self.has_news = walk.is_at_end_of_part() || walk.last_stop().is_some_and(|(_, here)| here);
+        let at_edge = walk.position == walk.staged().start || walk.is_at_end_of_part();
+        self.has_news = at_edge || walk.last_stop().is_some_and(|(_, here)| here);
         route::rewrite(walk.link());
         if walk.is_finished() {
             progress::finish(walk.lesson);

@@ -126,7 +126,7 @@ fn holds(claim: &Claim, timeline: &Timeline, from: Position, to: Position) -> bo
 
         Claim::Happens(cue) => cue.find(timeline, from).is_some_and(|found| found <= to),
         Claim::Takes(least, most) => {
-            let began = record(from.max(timeline.start() + 1)).at;
+            let began = record(timeline.stops(from..=to, false).next().unwrap()).at;
             (*least..=*most).contains(&((record(to).at - began).as_millis() as u64))
         }
         Claim::Blocked(port) => timeline
