@@ -20,6 +20,8 @@ struct Player<'a> {
     clients: Vec<Client>,
     /// How many each session has had.
     connections: [usize; SESSIONS],
+    /// The latest that any reply has carried.
+    seen: Zxid,
     names: Names,
     transcript: Vec<String>,
 }
@@ -35,8 +37,8 @@ struct Names {
 
 impl<'a> Player<'a> {
     fn play(ensemble: &'a Ensemble, script: &[(usize, Step)]) -> Vec<String> {
-        let (clients, connections, names, transcript) = Default::default();
-        let mut player = Self { ensemble, clients, connections, names, transcript };
+        let (clients, connections, seen, names, transcript) = Default::default();
+        let mut player = Self { ensemble, clients, connections, seen, names, transcript };
         for session in 0..SESSIONS {
             let client = player.open(session);
             player.clients.push(client);
@@ -110,6 +112,7 @@ impl<'a> Player<'a> {
                 |event: WatchEvent| self.transcript.push(format!("{session} hears {event:?}"));
             let answer =
                 client.receive_with(heard).unwrap_or_else(|error| panic!("{op:?}: {error}"));
+            self.seen = self.seen.max(answer.zxid);
             let zxid = self.names.zxid(answer.zxid);
             let result = answer.result.map(|reply| self.names.reply(reply));
             let asked =
@@ -120,15 +123,29 @@ impl<'a> Player<'a> {
 
     /// Brings every client's server up to date, and collects the events that were due.
     fn settle(&mut self) -> Zxid {
-        let mut zxid = Zxid::ZERO;
-        for (session, client) in self.clients.iter_mut().enumerate() {
-            client.queue(&Op::Sync { path: "/" });
-            client.flush().unwrap();
-            let answer = client
-                .receive_with(|event| self.transcript.push(format!("{session} hears {event:?}")));
-            zxid = answer.unwrap().zxid;
+        let mut events: [Vec<String>; SESSIONS] = Default::default();
+        // Apache's leader answers its own clients' `sync` without waiting to apply what it has
+        // committed, so it may have to be asked again. Ours must be right the first time.
+        let mut zxids = Vec::new();
+        for session in 0..SESSIONS {
+            zxids.push(self.sync(session, &mut events[session]));
         }
-        zxid
+        let latest = self.seen.max(*zxids.iter().max().unwrap());
+        for (session, mut zxid) in zxids.into_iter().enumerate() {
+            assert!(zxid == latest || self.server(session).kind == Kind::Apache, "a stale sync");
+            while zxid < latest {
+                zxid = self.sync(session, &mut events[session]);
+            }
+        }
+        self.transcript.extend(events.concat());
+        latest
+    }
+
+    fn sync(&mut self, session: usize, events: &mut Vec<String>) -> Zxid {
+        let client = &mut self.clients[session];
+        client.queue(&Op::Sync { path: "/" });
+        client.flush().unwrap();
+        client.receive_with(|event| events.push(format!("{session} hears {event:?}"))).unwrap().zxid
     }
 }
 
