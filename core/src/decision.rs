@@ -442,7 +442,7 @@ pub enum Awaited {
 pub enum Abandoned {
     Unreachable,
     LinkClosed,
-    /// `syncLimit` once NEWLEADER has come (`synced`), `initLimit` before.
+    /// `syncLimit` once NEWLEADER is acknowledged (`synced`), `initLimit` before.
     Silent {
         limit_ms: u64,
         synced: bool,

@@ -123,7 +123,6 @@ pub struct Recovered {
 /// How much a node explains.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    Off,
     /// Election, discovery, sync, and the end of each role.
     #[default]
     Protocol,
@@ -142,12 +141,6 @@ pub struct Outbox {
 impl Outbox {
     pub fn new(detail: Detail) -> Self {
         Self { detail, ..Self::default() }
-    }
-
-    pub(crate) fn explain(&mut self, decision: impl FnOnce() -> Decision) {
-        if self.detail >= Detail::Protocol {
-            self.decisions.push(decision());
-        }
     }
 
     pub(crate) fn explain_txn(&mut self, decision: impl FnOnce() -> Decision) {

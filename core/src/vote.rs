@@ -57,7 +57,7 @@ impl Criterion {
     /// Apache's order. The round is not in it: it only filters beforehand.
     pub const ORDER: [Self; 3] = [Self::PeerEpoch, Self::Zxid, Self::ServerId];
 
-    fn compare(self, a: Vote, b: Vote) -> Ordering {
+    pub fn compare(self, a: Vote, b: Vote) -> Ordering {
         match self {
             Self::PeerEpoch => a.peer_epoch.cmp(&b.peer_epoch),
             Self::Zxid => a.zxid.cmp(&b.zxid),

@@ -110,7 +110,7 @@ impl<R: Rules> Cx<'_, R> {
     }
 
     pub(super) fn explain(&mut self, decision: Decision) {
-        self.out.explain(|| decision);
+        self.out.decisions.push(decision);
     }
 
     pub(super) fn dial(&mut self, peer: ServerId, port: Port) -> LinkId {

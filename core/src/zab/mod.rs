@@ -14,8 +14,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use context::{Cx, Event, Local, Origin};
-use election::{Election, FINALIZE_WAIT, Links};
+pub use election::FINALIZE_WAIT;
+use election::{Election, Links};
 use leader::Leader;
+pub use learner::DIAL_ATTEMPTS;
 use learner::Learner;
 use lobby::{Lobby, turn_away};
 

@@ -64,7 +64,6 @@ impl Recorder {
 
         let outputs = &out.outputs[earlier..];
         let wanted = match out.detail {
-            Detail::Off => false,
             Detail::Protocol => !out.decisions.is_empty() || outputs.iter().any(is_protocol),
             Detail::Transactions => true,
         };

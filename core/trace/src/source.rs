@@ -22,7 +22,7 @@ pub fn source(kind: DecisionKind) -> Source {
         ElectionStarted => at!("zab/election/mod", start),
         VoteCompared => at!("zab/election/mod", compare_vote),
         StaleRound => at!("zab/election/mod", answer_stale),
-        VoteIgnored => at!("zab/election/mod", receive),
+        VoteIgnored => at!("zab/election/mod", ignore),
         QuorumReached => at!("zab/election/mod", check_quorum),
         WaitRestarted | WaitBroken => at!("zab/election/mod", breaks_wait),
         WaitSkipped => at!("zab/election/mod", skip_wait),

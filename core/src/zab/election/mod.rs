@@ -4,6 +4,8 @@
 //! When a majority agrees with its proposal it waits 200 ms for a better one, and then
 //! decides. A latecomer instead joins the leader that a majority reports.
 //!
+//! Once it has decided, a server only answers those still looking: see `Zab::notified`.
+//!
 //! This picks a likely leader, and may even pick two. Discovery and sync make it safe.
 
 mod ballots;
@@ -21,6 +23,7 @@ use crate::{
     Decision, Notification, Round, Rules, ServerId, State, Status, Tally, Time, Timer, Vote, Zxid,
 };
 
+/// How long a server with a quorum waits for a better vote.
 pub const FINALIZE_WAIT: Duration = Duration::from_millis(200);
 const FIRST_RESEND: Duration = Duration::from_millis(200);
 const LONGEST_RESEND: Duration = Duration::from_secs(60);
@@ -89,18 +92,16 @@ impl Election {
         if self.finalizing && !self.breaks_wait(from, n, cx) {
             return self.skip_wait(links, cx);
         }
-        let why = match n.state {
-            _ if !cx.config().members.is_voter(n.vote.leader) => {
-                Ignored::NamesNonVoter(n.vote.leader)
-            }
-            _ if stale => return None,
-            State::Looking if n.vote.zxid == Zxid::NONE => Ignored::NoHistory,
-            State::Looking => return self.compare_vote(from, n, links, cx),
-            State::Following | State::Leading => return self.weigh_report(from, n, cx),
-            State::Observing => Ignored::Observing,
-        };
-        cx.explain(Decision::VoteIgnored { from, why });
-        None
+        if !cx.config().members.is_voter(n.vote.leader) {
+            return ignore(from, Ignored::NamesNonVoter(n.vote.leader), cx);
+        }
+        match n.state {
+            State::Looking if stale => None,
+            State::Looking if n.vote.zxid == Zxid::NONE => ignore(from, Ignored::NoHistory, cx),
+            State::Looking => self.compare_vote(from, n, links, cx),
+            State::Following | State::Leading => self.weigh_report(from, n, cx),
+            State::Observing => ignore(from, Ignored::Observing, cx),
+        }
     }
 
     /// An older round is not counted, but its sender learns of ours.
@@ -181,22 +182,24 @@ impl Election {
         false
     }
 
-    /// Ends the finalize wait where no better vote can come. Apache always waits.
-    pub fn skip_wait(&self, links: &Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
-        if !self.finalizing || !cx.config().early_finalize {
-            return None;
+    pub fn deadline(&self) -> (Time, Timer) {
+        match self.finalizing {
+            true => (self.last_heard + FINALIZE_WAIT, Timer::Finalize),
+            false => (self.last_heard + self.resend_after, Timer::Resend),
         }
-        let voters = cx.config().members.voters.iter().copied();
-        let mut silent = voters.filter(|&voter| !self.this_round.agrees(voter, self.proposal));
-        let lost_leader = match (silent.next(), silent.next()) {
-            (None, _) => None,
-            (Some(voter), None) if Some(voter) == self.lost_leader && links.is_gone(voter) => {
-                Some(voter)
-            }
-            _ => return None,
-        };
-        cx.explain(Decision::WaitSkipped { vote: self.proposal, lost_leader });
-        Some(self.proposal)
+    }
+
+    /// Silence: decide, or else speak again. An election has no deadline of its own.
+    pub fn timeout(&mut self, links: &mut Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
+        if self.finalizing {
+            return Some(self.proposal);
+        }
+        self.last_heard = cx.now;
+        self.resend_after = (self.resend_after * 2).min(LONGEST_RESEND);
+        let redial_only = !links.have_delivered();
+        cx.explain(Decision::Resent { redial_only, next_wait_ms: millis(self.resend_after) });
+        self.broadcast(links, cx);
+        self.check_quorum(links, cx)
     }
 
     /// A FOLLOWING or LEADING sender: join its leader if a quorum backs it and it says
@@ -241,24 +244,22 @@ impl Election {
         joins.then_some(vote)
     }
 
-    pub fn deadline(&self) -> (Time, Timer) {
-        match self.finalizing {
-            true => (self.last_heard + FINALIZE_WAIT, Timer::Finalize),
-            false => (self.last_heard + self.resend_after, Timer::Resend),
+    /// Ends the finalize wait where no better vote can come. Apache always waits.
+    pub fn skip_wait(&self, links: &Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
+        if !self.finalizing || !cx.config().early_finalize {
+            return None;
         }
-    }
-
-    /// Silence: decide, or else speak again. An election has no deadline of its own.
-    pub fn timeout(&mut self, links: &mut Links, cx: &mut Cx<impl Rules>) -> Option<Vote> {
-        if self.finalizing {
-            return Some(self.proposal);
-        }
-        self.last_heard = cx.now;
-        self.resend_after = (self.resend_after * 2).min(LONGEST_RESEND);
-        let redial_only = !links.have_delivered();
-        cx.explain(Decision::Resent { redial_only, next_wait_ms: millis(self.resend_after) });
-        self.broadcast(links, cx);
-        self.check_quorum(links, cx)
+        let voters = cx.config().members.voters.iter().copied();
+        let mut silent = voters.filter(|&voter| !self.this_round.agrees(voter, self.proposal));
+        let lost_leader = match (silent.next(), silent.next()) {
+            (None, _) => None,
+            (Some(voter), None) if Some(voter) == self.lost_leader && links.is_gone(voter) => {
+                Some(voter)
+            }
+            _ => return None,
+        };
+        cx.explain(Decision::WaitSkipped { vote: self.proposal, lost_leader });
+        Some(self.proposal)
     }
 
     /// Apache sends to itself as well; here that message goes straight into the box.
@@ -288,4 +289,9 @@ impl Election {
         status.tally = Some(self.tally(local));
         status.finalize_at = self.finalizing.then(|| self.deadline().0);
     }
+}
+
+fn ignore(from: ServerId, why: Ignored, cx: &mut Cx<impl Rules>) -> Option<Vote> {
+    cx.explain(Decision::VoteIgnored { from, why });
+    None
 }

@@ -9,7 +9,8 @@ use crate::service::Secret;
 use crate::zab::Cx;
 use crate::{Decision, DiskOp, Epoch, LearnerInfo, LinkId, Packet, Port, Rules, Zxid};
 
-const DIAL_ATTEMPTS: u32 = 5;
+/// How often a learner dials its leader before it looks for another.
+pub const DIAL_ATTEMPTS: u32 = 5;
 const REDIAL_AFTER: Duration = Duration::from_millis(100);
 
 impl Learner {
@@ -52,7 +53,7 @@ impl Learner {
     ) -> Outcome {
         if self.wants_snap && offered != self.epoch {
             // It has started again since, and so must we.
-            return Err(Abandoned::LinkClosed);
+            return Err(Abandoned::UnexpectedPacket);
         }
         let accepted = cx.local.disk.accepted_epoch();
         let outcome = match offered.cmp(&accepted) {

@@ -4,6 +4,8 @@ mod broadcast;
 mod discovery;
 mod sync;
 
+pub use discovery::DIAL_ATTEMPTS;
+
 use super::disk::Unacked;
 use super::{Cx, Event};
 use crate::decision::Abandoned;
