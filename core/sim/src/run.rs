@@ -114,11 +114,6 @@ impl Run {
         }
     }
 
-    /// Takes one step of the script, or beyond its end. False if nothing more can happen.
-    pub fn step(&mut self) -> bool {
-        self.advance() || self.step_freely(Time(u64::MAX))
-    }
-
     fn step_freely(&mut self, limit: Time) -> bool {
         let stepped = self.player.step(limit);
         self.collect();

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use zabscope_core::{Config, Members, ServerId, Switch};
+use zabscope_trace::printable;
 
 use crate::{Command, Initial, initial};
 
@@ -133,8 +134,12 @@ impl Scenario {
             version: Option<u32>,
         }
         within("the file's size in bytes", text.len() as u64, 0, limits::FILE_BYTES as u64)?;
-        let syntax =
-            |error: toml::de::Error| ScenarioError::Syntax(error.to_string().trim_end().to_owned());
+        let syntax = |error: toml::de::Error| {
+            // It quotes the offending line.
+            ScenarioError::Syntax(
+                error.to_string().lines().map(printable).collect::<Vec<_>>().join("\n"),
+            )
+        };
         // A newer file would otherwise be blamed on its first new key.
         match toml::from_str(text).map_err(syntax)? {
             Versioned { version: Some(version) } if version > Self::VERSION => {

@@ -8,6 +8,7 @@ mod fault;
 pub mod import;
 pub mod live;
 mod merge;
+mod printable;
 mod record;
 mod recorder;
 mod recording;
@@ -19,6 +20,7 @@ mod wire;
 
 pub use fault::{Fault, Route};
 pub use merge::{Merger, merge};
+pub use printable::printable;
 pub use record::{
     Cause, Class, ClientEvent, Envelope, Evidence, Invariant, Observation, Quote, Record,
 };

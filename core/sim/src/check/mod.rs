@@ -4,7 +4,7 @@ mod committed;
 
 use committed::{Committed, Difference};
 use imbl::{OrdMap, OrdSet};
-use zabscope_core::service::{Database, Lifetime};
+use zabscope_core::service::Database;
 use zabscope_core::{Decision, Epoch, Node, Rules, ServerId, Zxid};
 use zabscope_trace::Invariant;
 
@@ -98,6 +98,15 @@ impl Checker {
             }
         }
         let database = node.service().database();
+        let owned = database
+            .sessions()
+            .map(|(session, _)| database.tree().ephemerals(session).count() as u64);
+        if owned.sum::<u64>() != database.tree().ephemeral_count() {
+            return broken(
+                Invariant::EphemeralsEndWithSession,
+                format!("at {}, S{id} has an ephemeral without a session", log.applied),
+            );
+        }
         let state = (database.digest(), database.sessions().len() as u64);
         if *self.states.entry(log.applied).or_insert(state) != state {
             return broken(
@@ -141,7 +150,9 @@ impl Checker {
 
     /// Compares whole trees, and looks for each created node, without trusting zxids.
     pub fn converged(&self, nodes: &[&Node<impl Rules>]) -> Result<(), Violation> {
-        let Some(first) = nodes.first() else { return Ok(()) };
+        let Some(first) = nodes.first() else {
+            return broken(Invariant::Converges, "no server runs".to_owned());
+        };
         let database = first.service().database();
         for node in nodes {
             let id = node.config().id;
@@ -164,15 +175,6 @@ impl Checker {
                 Invariant::NoAcknowledgedWriteLost,
                 format!("{path} was created, and is gone"),
             );
-        }
-        for (path, node) in database.tree().iter() {
-            if matches!(node.lifetime(), Lifetime::Ephemeral(owner) if !database.has_session(owner))
-            {
-                return broken(
-                    Invariant::EphemeralsEndWithSession,
-                    format!("{path} has outlived its session"),
-                );
-            }
         }
         Ok(())
     }

@@ -33,6 +33,7 @@ fn a_file_saved_on_windows_reads_the_same() {
 #[test]
 fn mistakes_are_named() {
     refused("voters = 3\nscript = [\n'start 1',\n'wiat 1s']", "line 4");
+    refused("voters = \u{1b}[2J", "voters = \u{fffd}[2J");
     refused("voters = 3\nscript = ['wait 1']", "as in 200ms or 5s");
     refused("voters = 3\nscript = ['crash 4']", "no server 4");
     refused("voters = 3\nswitchs = []", "unknown field `switchs`");

@@ -131,6 +131,8 @@ fn wiping_a_majority_loses_an_acknowledged_write() {
 
 #[test]
 fn a_minority_does_not_converge() {
-    let run = Run::play(script(3, "start 1; converge")).unwrap();
-    assert_eq!(run.violations()[0].invariant, Invariant::Converges);
+    for commands in ["start 1; converge", "converge"] {
+        let run = Run::play(script(3, commands)).unwrap();
+        assert_eq!(run.violations()[0].invariant, Invariant::Converges);
+    }
 }

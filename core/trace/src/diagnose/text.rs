@@ -86,7 +86,7 @@ fn plain(value: &Value) -> String {
     match value {
         Value::Null => "none".into(),
         Value::Bool(flag) => if *flag { "yes" } else { "no" }.into(),
-        Value::String(text) => text.replace(char::is_control, "\u{fffd}"),
+        Value::String(text) => crate::printable(text),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
         other => other.to_string(),
     }

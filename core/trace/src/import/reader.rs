@@ -230,14 +230,11 @@ impl Reader {
 
 /// Text that cannot move a terminal's cursor or turn a line around, at a length to quote.
 fn printable(text: &str) -> Arc<str> {
-    let is_safe = |c: char| {
-        !c.is_control() && !matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let text = &text
         [..(0..=MAX_QUOTE.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)];
     match text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
         true => text.into(),
-        false => text.replace(|c| !is_safe(c), "\u{fffd}").into(),
+        false => crate::printable(text).into(),
     }
 }
 
