@@ -81,14 +81,16 @@ impl Introduction {
         let id = field(text, "serverId=").or(field(text, "#serverId="));
         let bound =
             field(text, "#inspector=").and_then(|address| address.parse::<SocketAddr>().ok());
-        let inspector = bound.filter(|bound| outcome.is_local || !bound.ip().is_loopback());
+        // An answer may name a port on the host that gave it, and never another host.
+        let inspector = bound.zip(outcome.ip).and_then(|(bound, reached)| {
+            let ip = if bound.ip().is_unspecified() { reached } else { bound.ip() };
+            let same_host = if ip.is_loopback() { outcome.is_local } else { ip == reached };
+            same_host.then(|| Address { host: ip.to_string(), port: bound.port() })
+        });
         Self {
             id: id.and_then(|id| id.parse().ok()).map(ServerId),
             servers: text.lines().filter_map(Member::from_line).take(MAX_LISTED).collect(),
-            inspector: inspector.zip(outcome.ip).map(|(bound, reached)| {
-                let ip = if bound.ip().is_unspecified() { reached } else { bound.ip() };
-                Address { host: ip.to_string(), port: bound.port() }
-            }),
+            inspector,
         }
     }
 }
@@ -125,6 +127,7 @@ mod tests {
             found.map(|address| address.to_string())
         };
         assert_eq!(inspector("127.0.0.1:80", "192.0.2.1"), None);
+        assert_eq!(inspector("192.0.2.9:80", "192.0.2.1"), None);
         assert_eq!(inspector("127.0.0.1:80", "127.0.0.2").unwrap(), "127.0.0.1:80");
         assert_eq!(inspector("[::]:80", "192.0.2.1").unwrap(), "192.0.2.1:80");
     }

@@ -62,7 +62,7 @@ pub fn is_working(status: &Status) -> bool {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tally {
+pub(super) struct Sightings {
     pub count: u32,
     pub first: Duration,
     pub last: Duration,
@@ -88,7 +88,7 @@ pub(super) struct Dossier {
     /// Time as its records show it passing. It stands still between sources and boots.
     pub clock: Duration,
     source: Option<(Basis, u64, Time)>,
-    pub signs: BTreeMap<Sign, Tally>,
+    pub signs: BTreeMap<Sign, Sightings>,
     pub outage: Option<Outage>,
     /// The state and epoch in which it last worked, in this boot.
     worked: Option<(Option<State>, Option<Epoch>)>,
@@ -160,12 +160,25 @@ impl Dossier {
             _ => {}
         }
         let now = self.clock;
-        self.signs.retain(|_, tally| now - tally.last <= RECENT);
+        self.signs.retain(|_, sightings| now - sightings.last <= RECENT);
+        // Each has its own time, so a bad disk would crowd out all else. The worst says it all.
+        if let Sign::SlowFsync { ms } = sign {
+            self.signs
+                .retain(|known, _| !matches!(known, Sign::SlowFsync { ms: less } if *less < ms));
+            if self
+                .signs
+                .keys()
+                .any(|known| matches!(known, Sign::SlowFsync { ms: more } if *more > ms))
+            {
+                return;
+            }
+        }
         if self.signs.len() < MAX_KEPT || self.signs.contains_key(&sign) {
-            let new = Tally { count: 0, first: now, last: now, basis, reach: None, caller: None };
-            let tally = self.signs.entry(sign).or_insert(new);
-            (tally.count, tally.last) = (tally.count.saturating_add(1), now);
-            tally.caller = self.caller.clone();
+            let new =
+                Sightings { count: 0, first: now, last: now, basis, reach: None, caller: None };
+            let sightings = self.signs.entry(sign).or_insert(new);
+            (sightings.count, sightings.last) = (sightings.count.saturating_add(1), now);
+            sightings.caller = self.caller.clone();
         }
     }
 

@@ -254,3 +254,11 @@ proptest! {
         prop_assert!(!Ensemble::new().stuck(1).logs(1, &lines).faults().is_empty());
     }
 }
+
+#[test]
+fn many_slow_fsyncs_do_not_hide_a_later_sign() {
+    let sign = |ensemble: Ensemble, sign| ensemble.add(1, Observation::Sign(sign), None);
+    let slow = (1000..1100).rev().map(|ms| Sign::SlowFsync { ms }).fold(Ensemble::healthy(), sign);
+    let faults = sign(slow.stuck(1), Sign::DiskFull).faults().concat();
+    assert!(faults.contains("disk") && faults.contains("full"), "{faults}");
+}

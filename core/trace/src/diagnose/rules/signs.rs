@@ -3,7 +3,7 @@
 use zabscope_core::ServerId;
 
 use super::{Case, Findings};
-use crate::diagnose::notes::{Dossier, RECENT, Tally};
+use crate::diagnose::notes::{Dossier, RECENT, Sightings};
 use crate::diagnose::{Basis, Kind, Reach, Sign};
 
 /// Hang-ups without a vote in return. Each election costs one or two in the best of health.
@@ -11,15 +11,16 @@ const MANY_HANG_UPS: u32 = 4;
 
 pub(super) fn weigh(case: &Case, found: &mut Findings) {
     for (&server, dossier) in &case.notes.dossiers {
-        let recent =
-            || dossier.signs.iter().filter(|(_, tally)| dossier.clock - tally.last <= RECENT);
-        for (sign, tally) in recent() {
-            if let Some((is_fault, kind)) = judge(case, server, dossier, sign, tally) {
-                found.fault_if(is_fault, tally.basis, kind);
+        let recent = || {
+            dossier.signs.iter().filter(|(_, sightings)| dossier.clock - sightings.last <= RECENT)
+        };
+        for (sign, sightings) in recent() {
+            if let Some((is_fault, kind)) = judge(case, server, dossier, sign, sightings) {
+                found.fault_if(is_fault, sightings.basis, kind);
             }
         }
-        let logged = recent().filter_map(|(sign, tally)| match sign {
-            Sign::SlowFsync { ms } => Some((*ms, tally.basis)),
+        let logged = recent().filter_map(|(sign, sightings)| match sign {
+            Sign::SlowFsync { ms } => Some((*ms, sightings.basis)),
             _ => None,
         });
         let limit_ms = case.sync_limit_ms(server);
@@ -40,9 +41,9 @@ fn judge(
     server: Option<ServerId>,
     dossier: &Dossier,
     sign: &Sign,
-    tally: &Tally,
+    sightings: &Sightings,
 ) -> Option<(bool, Kind)> {
-    let times = tally.count;
+    let times = sightings.count;
     let unwell = !case.all_work();
     // A log without an id cannot be matched to the server that has since come up.
     let unmended = server.is_some() || unwell;
@@ -55,9 +56,9 @@ fn judge(
         own_files.any(|file| file.data.as_ref().is_some_and(|d| d.unloadable.is_some()));
     Some(match sign.clone() {
         Sign::CannotDial { peer, address }
-            if link_matters(peer) && tally.reach != Some(Reach::Unresolved) =>
+            if link_matters(peer) && sightings.reach != Some(Reach::Unresolved) =>
         {
-            (true, Kind::CannotDial { server, peer, address, reach: tally.reach, times })
+            (true, Kind::CannotDial { server, peer, address, reach: sightings.reach, times })
         }
         Sign::HungUp(peer) if link_matters(peer) && times >= MANY_HANG_UPS => {
             (true, Kind::NoCallBack { server, peer, times })
@@ -68,11 +69,11 @@ fn judge(
         Sign::UnknownHost(name) => (unwell, Kind::Unresolved { name, seen_by: server }),
         Sign::CannotBind(address) => (unmended, Kind::CannotBind { server, address }),
         Sign::OwnId => {
-            let is_fault = unwell || tally.basis == Basis::Log;
-            (is_fault, Kind::OwnIdCalled { server, caller: tally.caller.clone() })
+            let is_fault = unwell || sightings.basis == Basis::Log;
+            (is_fault, Kind::OwnIdCalled { server, caller: sightings.caller.clone() })
         }
         Sign::Stranger(stranger) => {
-            (unwell || tally.basis == Basis::Log, Kind::Stranger { server, stranger })
+            (unwell || sightings.basis == Basis::Log, Kind::Stranger { server, stranger })
         }
         Sign::SharedId { id, first, second } => (
             unwell || case.survey.probes.is_empty(),
@@ -81,13 +82,15 @@ fn judge(
         Sign::AckOverdue => {
             (unwell, Kind::AckOverdue { server, times, limit_ms: case.sync_limit_ms(server) })
         }
-        Sign::Stray => (false, Kind::StrayBytes { server, caller: tally.caller.clone(), times }),
+        Sign::Stray => {
+            (false, Kind::StrayBytes { server, caller: sightings.caller.clone(), times })
+        }
         Sign::MyidMissing => (unmended, Kind::MyidMissing),
         Sign::MyidUnlisted(id) => (unwell, Kind::MyidUnlisted { id }),
         Sign::LeaderBehind { offered, accepted } => {
             (true, Kind::LeaderBehind { server, offered, accepted })
         }
-        Sign::GettingSnapshot if times >= 2 => (true, snapshot_repeats(case, server, tally)),
+        Sign::GettingSnapshot if times >= 2 => (true, snapshot_repeats(case, server, sightings)),
         Sign::Rollover => (false, Kind::Rollover { server }),
         Sign::DiskFull => (unmended, Kind::DiskFull { server, path: None, free_kib: None }),
         Sign::EpochsDisagree(detail) => {
@@ -108,15 +111,16 @@ fn explains_failed_load(sign: &Sign) -> bool {
     matches!(sign, Sign::NoSnapshot | Sign::EndOfFile | Sign::DiskFull | Sign::EpochsDisagree(_))
 }
 
-fn snapshot_repeats(case: &Case, server: Option<ServerId>, tally: &Tally) -> Kind {
-    let each_ms = (tally.last - tally.first).as_millis() as u64 / u64::from(tally.count - 1);
+fn snapshot_repeats(case: &Case, server: Option<ServerId>, sightings: &Sightings) -> Kind {
+    let each_ms =
+        (sightings.last - sightings.first).as_millis() as u64 / u64::from(sightings.count - 1);
     let sizes = case.survey.files.iter().filter_map(|file| file.data.as_ref()?.snapshot_bytes);
     let limit_ms = case.init_limit_ms(server);
     // Twice what an attempt has had, which is the most that the evidence can tell.
     let wanted_ms = each_ms.max(limit_ms.unwrap_or(0)).saturating_mul(2);
     Kind::SnapshotRepeats {
         server,
-        times: tally.count,
+        times: sightings.count,
         each_ms,
         megabytes: sizes.max().map(|bytes| bytes.div_ceil(1_000_000)),
         limit_ms,
