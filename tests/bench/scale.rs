@@ -29,10 +29,12 @@ pub fn viewer(rounds: u32) -> String {
     }
     format!(
         "With a viewer on each of the three servers, setData runs at {}/s against {}/s \
-         without: {:+.1}%.",
+         without: {:+.1}%. The servers' CPU time for each is {} µs against {} µs.",
         watched.per_second,
         alone.per_second,
-        (watched.per_second.median() / alone.per_second.median() - 1.0) * 100.0
+        (watched.per_second.median() / alone.per_second.median() - 1.0) * 100.0,
+        watched.server_us,
+        alone.server_us,
     )
 }
 

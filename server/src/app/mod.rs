@@ -10,6 +10,8 @@ use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flate2::read::GzDecoder;
+use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
 
 pub use export::export;
 
@@ -22,6 +24,8 @@ struct Asset {
     name: &'static str,
     content_type: &'static str,
     gzipped: &'static [u8],
+    /// For clients that take no gzip. Unpacked once, and off the thread that the node runs on.
+    unpacked: OnceCell<Bytes>,
 }
 
 macro_rules! asset {
@@ -30,6 +34,7 @@ macro_rules! asset {
             name: $name,
             content_type: $content_type,
             gzipped: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".gz")),
+            unpacked: OnceCell::const_new(),
         }
     };
 }
@@ -45,7 +50,7 @@ static OTHERS: [Asset; 4] = [
 
 /// `/` and the files that it loads.
 pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let serve = |asset: &'static Asset| get(move |headers| async move { asset.respond(&headers) });
+    let serve = |asset: &'static Asset| get(move |headers| asset.respond(headers));
     let assets = OTHERS.iter().chain([&INDEX, &WASM]);
     assets.fold(Router::new().route("/", serve(&INDEX)), |router, asset| {
         router.route(&format!("/{}", asset.name), serve(asset))
@@ -59,7 +64,7 @@ impl Asset {
         bytes
     }
 
-    fn respond(&self, request: &HeaderMap) -> Response {
+    async fn respond(&'static self, request: HeaderMap) -> Response {
         let headers = [
             (header::CONTENT_TYPE, self.content_type),
             (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
@@ -74,7 +79,8 @@ impl Asset {
             let body = Bytes::from_static(self.gzipped);
             (headers, [(header::CONTENT_ENCODING, "gzip")], body).into_response()
         } else {
-            (headers, self.plain()).into_response()
+            let unpack = async || spawn_blocking(|| self.plain().into()).await.expect("it ran");
+            (headers, self.unpacked.get_or_init(unpack).await.clone()).into_response()
         }
     }
 }

@@ -199,13 +199,14 @@ impl Driver {
                 self.counts.quorum_ack_latency.record_time(self.now.time - logged);
             }
         }
-        let backlogged = self.is_backlogged();
         let (mut served, mut late) = (0, false);
         let ends = self.origin + (self.now.time - Time::default()) + LONGEST_TURN;
-        for _ in 0..self.clients.ready(backlogged) {
-            let Some(mut turn) = self.clients.next_turn(backlogged) else { break };
+        for _ in 0..self.clients.ready(self.is_backlogged()) {
+            let Some(mut turn) = self.clients.next_turn(self.is_backlogged()) else { break };
             let last = served + REQUESTS_PER_CLIENT;
-            while let Some(frame) = self.clients.next_frame(&mut turn, self.now.time, backlogged) {
+            while let Some(frame) =
+                self.clients.next_frame(&mut turn, self.now.time, self.is_backlogged())
+            {
                 self.feed(Input::Frame(turn.link, frame));
                 served += 1;
                 late = served % REQUESTS_PER_CLOCK_READ == 0 && Instant::now() >= ends;

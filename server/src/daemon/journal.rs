@@ -14,7 +14,11 @@ pub fn log(decision: &Decision) {
         | PasswordsDiffer { .. }
         | VoteIgnored { why: Ignored::NamesNonVoter(_), .. }
         | LearnerDropped {
-            why: Dropped::NotAMember | Dropped::NotLeading | Dropped::Replaced,
+            why:
+                Dropped::NotAMember
+                | Dropped::NotLeading
+                | Dropped::Replaced
+                | Dropped::UnexpectedPacket,
             ..
         } => {
             complain(line());

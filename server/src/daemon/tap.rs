@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use zabscope_core::{Detail, Input, LinkId, Node, Now, Outbox, Time};
-use zabscope_trace::{Cause, Record, Recorder};
+use zabscope_trace::{Cause, Observation, Record, Recorder};
 
 use super::journal;
 use super::monitor::Counts;
@@ -77,7 +77,7 @@ impl Tap {
 
     /// The last record may be long past, since writes that nobody watches leave none.
     pub fn publish_status(&mut self, node: &Node, now: Now) {
-        self.publish(Cause::Request, node, now);
+        self.publish(Cause::Observed(Observation::Poll { changed: false }), node, now);
     }
 
     fn publish(&mut self, cause: Cause, node: &Node, now: Now) {

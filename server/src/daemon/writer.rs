@@ -74,11 +74,15 @@ impl Writer {
             };
             // Collected first, or a steady stream of writes could put the fsync off for ever.
             let batch: Vec<_> = first.into_iter().chain(queue.try_iter()).collect();
-            let mut written = None;
+            // The store also syncs by itself, at a barrier and in a large batch.
+            let (mut written, mut took) = (None, Duration::ZERO);
             for job in batch {
                 match job {
                     Job::Write(ops, last) => {
+                        let is_rewrite = ops.iter().any(rewrites_history);
+                        let began = Instant::now();
                         ops.into_iter().try_for_each(|op| self.write(op))?;
+                        took += if is_rewrite { Duration::ZERO } else { began.elapsed() };
                         written = Some(last);
                     }
                     Job::ReadLog(link, query) => self.read_log(link, query)?,
@@ -87,15 +91,14 @@ impl Writer {
                 }
             }
             if let Some(seq) = written {
-                let took = self.sync()?;
+                let took = self.sync(took)?;
                 self.driver.send_from_thread(Event::Durable { seq, took });
             }
         }
     }
 
     fn write(&mut self, op: DiskOp) -> anyhow::Result<()> {
-        let rewrites_history = matches!(op, DiskOp::Truncate(_) | DiskOp::Install(..));
-        let _old_files = rewrites_history.then(|| self.old_files.blocking_lock());
+        let _old_files = rewrites_history(&op).then(|| self.old_files.blocking_lock());
         match self.store.write(op)? {
             Some(FollowUp::Truncated(replayed)) => {
                 self.driver.send_from_thread(Event::Input(Input::Truncated(replayed)));
@@ -113,10 +116,11 @@ impl Writer {
         Ok(())
     }
 
-    fn sync(&mut self) -> anyhow::Result<Duration> {
+    /// Returns the time of the whole batch, of which `earlier` is spent.
+    fn sync(&mut self, earlier: Duration) -> anyhow::Result<Duration> {
         let began = Instant::now();
         self.store.sync()?;
-        let took = began.elapsed();
+        let took = earlier + began.elapsed();
         if took >= SLOW_FSYNC {
             warn!(
                 "an fsync of the log took {} ms, and syncLimit allows {} ms: \
@@ -160,6 +164,11 @@ impl Writer {
             drop(guard);
         })
     }
+}
+
+/// These take as long as the tree is large, however good the disk.
+fn rewrites_history(op: &DiskOp) -> bool {
+    matches!(op, DiskOp::Truncate(_) | DiskOp::Install(..))
 }
 
 fn background(name: &str, work: impl FnOnce() + Send + 'static) -> anyhow::Result<()> {

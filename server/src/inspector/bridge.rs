@@ -83,7 +83,8 @@ impl Bridge {
         }
         loop {
             let Event::Records(records) = inspector.next().await? else { continue };
-            for mut record in records {
+            // A server speaks only for itself.
+            for mut record in records.into_iter().filter(|each| each.server == hello.server) {
                 if self.last.is_none_or(|(boot, seq)| boot != record.boot || seq < record.seq) {
                     self.last = Some((record.boot, record.seq));
                     amend(&mut record);

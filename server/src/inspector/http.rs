@@ -11,6 +11,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use crate::config::{Address, Admin};
 use crate::net;
@@ -19,6 +20,10 @@ use crate::net;
 const MAX_CONNECTIONS: usize = 64;
 /// For a request's headers, and between requests.
 const IDLE: Duration = Duration::from_secs(10);
+/// A connection takes requests for this long, and then has that long to finish its last,
+/// so that one which stops reading gives up its seat.
+const REUSE: Duration = Duration::from_secs(10);
+const LAST_REQUEST: Duration = Duration::from_secs(60);
 const MAX_HEADER_BYTES: usize = 64 << 10;
 
 /// A port that the user named must be had. Without one, the default gives way if it is taken.
@@ -44,8 +49,12 @@ pub async fn serve(listener: TcpListener, routes: Router) {
         let service = TowerToHyperService::new(routes.clone());
         let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
         tokio::spawn(async move {
-            // A connection's errors are its own.
-            let _ = connection.await;
+            let mut connection = std::pin::pin!(connection);
+            // A connection's errors are its own. An upgraded one has left this future.
+            if timeout(REUSE, connection.as_mut()).await.is_err() {
+                connection.as_mut().graceful_shutdown();
+                let _ = timeout(LAST_REQUEST, connection).await;
+            }
             drop(seat);
         });
     }
