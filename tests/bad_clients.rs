@@ -118,6 +118,27 @@ fn writes_that_cannot_commit_are_held_back_while_reads_go_on() {
 }
 
 #[test]
+fn few_requests_with_large_replies_may_wait_behind_a_write() {
+    let mut ensemble = Ensemble::ours(2).with("syncLimit=600").started();
+    let leader = ensemble.await_leader();
+    let cases = [(READ, 16), (Op::WhoAmI, 16), (Op::MultiRead(vec![READ]), 2)];
+    let mut clients = cases.map(|(op, waiting)| (ensemble[leader].connect(), op, waiting));
+    ensemble[3 - leader].freeze();
+    let mut expected = 0;
+    for (client, op, waiting) in &mut clients {
+        client.queue(&set(b""));
+        (0..100).for_each(|_| client.queue(op));
+        client.flush().unwrap();
+        expected += 1 + *waiting;
+        let outstanding = || ensemble[leader].figure("srvr", "Outstanding:");
+        wait_until(&format!("{op:?} to be held back"), || {
+            outstanding() == Some(expected.to_string())
+        });
+    }
+    ensemble[3 - leader].kill();
+}
+
+#[test]
 fn a_client_that_leaves_its_watch_events_unread_is_dropped() {
     let ensemble = Ensemble::ours(1).started();
     let (mut deaf, mut writer) = (ensemble[1].connect(), ensemble[1].connect());

@@ -126,10 +126,7 @@ impl<'a> Player<'a> {
         let mut events: [Vec<String>; SESSIONS] = Default::default();
         // Apache's leader answers its own clients' `sync` without waiting to apply what it has
         // committed, so it may have to be asked again. Ours must be right the first time.
-        let mut zxids = Vec::new();
-        for session in 0..SESSIONS {
-            zxids.push(self.sync(session, &mut events[session]));
-        }
+        let zxids: [_; SESSIONS] = std::array::from_fn(|each| self.sync(each, &mut events[each]));
         let latest = self.seen.max(*zxids.iter().max().unwrap());
         for (session, mut zxid) in zxids.into_iter().enumerate() {
             assert!(zxid == latest || self.server(session).kind == Kind::Apache, "a stale sync");

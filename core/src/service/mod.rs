@@ -41,6 +41,7 @@ use database::{Change, ChangeKind};
 use leader::Leadership;
 use order::Cxids;
 pub use password::{Passwords, Secret};
+pub use read::MAX_MULTI_READ_FRAMES;
 pub use tree::Tree;
 pub use watches::WatchCounts;
 pub use znode::{Lifetime, Stat, StoredStat, Znode};

@@ -9,7 +9,7 @@ use crate::codec::op::{self, Code};
 use crate::{LinkId, SessionId};
 
 /// A multiRead may ask for one large node many times over. Its reply may be this many frames.
-const MAX_MULTI_READ_FRAMES: usize = 8;
+pub const MAX_MULTI_READ_FRAMES: usize = 8;
 
 /// One client's view of the tree.
 pub struct View<'a, 'w> {

@@ -9,6 +9,7 @@ use bytes::{Buf, Bytes};
 use zabscope_core::codec::client::ReplyHeader;
 use zabscope_core::codec::jute::Put;
 use zabscope_core::codec::op;
+use zabscope_core::service::MAX_MULTI_READ_FRAMES;
 use zabscope_core::{Time, Zxid};
 
 use super::Traffic;
@@ -24,14 +25,6 @@ const MAX_UNSENT_BYTES: usize = 256 << 10;
 /// Nor while this many of its reads wait behind a write: they are all answered at once,
 /// and each reply may be far larger than its request.
 const MAX_WAITING_READS: usize = 16;
-const READS: [i32; 6] = [
-    op::GET_DATA,
-    op::GET_ACL,
-    op::GET_CHILDREN,
-    op::GET_CHILDREN2,
-    op::MULTI_READ,
-    op::GET_EPHEMERALS,
-];
 /// Watch events cannot be held back, so a client that leaves this much unread is dropped.
 const MAX_UNSENT_EVENT_BYTES: usize = 16 << 20;
 /// A congested server still takes one request of this size at a time from each client,
@@ -61,8 +54,20 @@ struct Unanswered {
 }
 
 impl Unanswered {
-    fn is_read(&self) -> bool {
-        self.op.is_some_and(|op| READS.contains(&op))
+    /// About how many frames its reply may fill, where the request's own size says nothing.
+    fn reads(&self) -> usize {
+        match self.op {
+            Some(op::MULTI_READ) => MAX_MULTI_READ_FRAMES,
+            Some(
+                op::GET_DATA
+                | op::GET_ACL
+                | op::GET_CHILDREN
+                | op::GET_CHILDREN2
+                | op::GET_EPHEMERALS
+                | op::WHO_AM_I,
+            ) => 1,
+            _ => 0,
+        }
     }
 }
 
@@ -153,7 +158,7 @@ impl Client {
         let op = frame.get(4..8).filter(|_| self.traffic.received > 0).map(|mut op| op.get_i32());
         let request = Unanswered { since: now, cost: len + REQUEST_OVERHEAD, op };
         self.unanswered_bytes += request.cost;
-        self.waiting_reads += usize::from(request.is_read());
+        self.waiting_reads += request.reads();
         self.unanswered.push_back(request);
         self.traffic.received += 1;
         Ok(Next::Frame(frame))
@@ -164,7 +169,7 @@ impl Client {
         self.push(frame);
         let Some(request) = self.unanswered.pop_front() else { return Duration::ZERO };
         self.unanswered_bytes -= request.cost;
-        self.waiting_reads -= usize::from(request.is_read());
+        self.waiting_reads -= request.reads();
         (self.last_answer.op, self.last_answer.at) = (request.op, now);
         if let (Some(_), Ok((header @ ReplyHeader { xid: 0.., .. }, _))) =
             (request.op, ReplyHeader::decode(frame))

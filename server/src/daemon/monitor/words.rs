@@ -17,7 +17,8 @@ const WORDS: [&str; 18] = [
     "conf", "cons", "crst", "dirs", "dump", "envi", "gtmk", "hash", "isro", "mntr", "ruok", "srst",
     "srvr", "stat", "stmk", "wchc", "wchp", "wchs",
 ];
-/// Ours alone, for `attach`. It tells no more than the election port tells anyone.
+/// Ours alone, for `attach`. It needs no whitelisting: any client can read the member list
+/// in `/zookeeper/config`, and it adds only the inspector's address.
 const INTRODUCE: &str = "zabs";
 const NOT_SERVING: &str = "This ZooKeeper instance is not currently serving requests\n";
 
