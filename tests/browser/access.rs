@@ -23,7 +23,7 @@ fn axe_source() -> String {
 
 /// Visits each kind of view, and has `check` look at it.
 fn tour(browser: &Browser, site: &Site, check: impl Fn(&str)) {
-    for page in ["lessons", "lesson/startup-3"] {
+    for page in ["lessons", "lesson/ports", "myths", "glossary"] {
         browser.open(&site.url(&format!("?lang=en#/{page}")));
         check(page);
     }

@@ -3,6 +3,7 @@
 mod access;
 mod chromium;
 mod demo;
+mod lessons;
 mod sandbox;
 mod screen;
 mod site;
