@@ -9,8 +9,12 @@ const REVEAL: &str = "[data-action=reveal]";
 const WALK: &str = r##"
     const find = selector => document.querySelector(selector);
     const step = () => +find('#why').dataset.step;
-    const drawn = () => new Promise(done => setTimeout(done));
-    const press = key => (dispatchEvent(new KeyboardEvent('keydown', { key })), drawn());
+    const press = key => dispatchEvent(new KeyboardEvent('keydown', { key }));
+    // Yew puts off drawing when it has been busy for a frame.
+    const leave = async before => {
+        for (const deadline = Date.now() + 60000; step() == before; await new Promise(done => setTimeout(done)))
+            if (Date.now() > deadline) throw new Error(`stuck at step ${before}`);
+    };
     const faults = [];
     let moves = 0, questions = 0;
     for (; !find('[data-lesson-done]'); moves++) {
@@ -21,20 +25,20 @@ const WALK: &str = r##"
         if (/(lesson|guide|why|term)-[a-z]|[{}]/.test(words)) faults.push(`a message is missing: ${words}`);
         if (/[\u4e00-\u9fff]/.test(find('#guide').textContent) != chinese) faults.push(`wrong language: ${words}`);
         if (!reveal != !find('[data-answer][aria-disabled=false]')) faults.push(`reveal at step ${before}`);
-        await press('ArrowRight');
-        if (reveal) {
-            questions++;
-            if (step() != before) faults.push(`→ passed the question at step ${before}`);
-            reveal.click();
-            await drawn();
-        }
+        if (reveal) questions++;
+        reveal ? reveal.click() : press('ArrowRight');
+        await leave(before);
         // Step 0 is the start of the next part.
         if (step() != before + 1 && step() != 0) faults.push(`from step ${before} to ${step()}`);
     }
     if (!questions) faults.push('no question');
     if (!find('[data-lesson-done] a[href^="#/sandbox?"]')) faults.push('no way to the sandbox');
     if (back) {
-        while (moves--) await press('ArrowLeft');
+        while (moves--) {
+            const before = step();
+            press('ArrowLeft');
+            await leave(before);
+        }
         if (find('[data-action=back]').ariaDisabled != 'true') faults.push(`← stopped at step ${step()}`);
     }
     return faults"##;
@@ -78,17 +82,21 @@ fn a_wrong_answer_meets_its_misconception_and_the_ending_opens_the_sandbox() {
     assert!(!browser.has("[data-done]"));
     browser.click("a[href='#/lesson/zxid-beats-id']");
     browser.click("[data-action=continue]");
+    browser.await_element(REVEAL);
+    let asked_at = browser.step();
+    browser.press(Key::Right, 2);
     browser.press(Key::End, 1);
     assert!(browser.has(REVEAL) && browser.text(".timeline").contains("stays hidden"));
 
-    let asked_at = browser.step();
     browser.click("[data-answer=s3]");
-    assert!(browser.text("#guide").contains("The id only breaks ties") && !browser.has(REVEAL));
+    browser.await_text("#guide", "The id only breaks ties");
+    assert!(!browser.has(REVEAL));
     browser.click("[data-action=language]");
-    assert!(browser.text("#guide").contains("ID 只用来打破平局"));
+    browser.await_text("#guide", "ID 只用来打破平局");
     assert_eq!(browser.step(), asked_at);
 
     browser.press(Key::End, 1);
+    browser.await_element("[data-lesson-done]");
     let ending = (browser.step(), browser.states());
     browser.click("[data-lesson-done] a[href^='#/sandbox']");
     browser.await_element("[data-action=set-up]");
@@ -107,7 +115,7 @@ fn a_myth_leads_to_its_step_and_a_term_to_the_glossary() {
     assert_eq!(browser.text("#why .decides th"), "Peer epoch");
 
     browser.click("[data-server='3'] [data-term=round]");
-    assert!(browser.text("#why").contains("logicalclock"));
+    browser.await_text("#why", "logicalclock");
     browser.click("#why a:not(.term)[href^='#/glossary']");
     browser.await_text(".sought dt", "Round");
     assert_eq!(browser.text(".states rect + text"), "LOOKING\nLEADING\nFOLLOWING\nOBSERVING");
@@ -116,5 +124,5 @@ fn a_myth_leads_to_its_step_and_a_term_to_the_glossary() {
     browser.open(&site.url("#/lesson/ports"));
     assert!(!browser.has("[data-fault]"));
     browser.click("[data-answer=election]");
-    assert!(browser.has("[data-fault]"));
+    browser.await_element("[data-fault]");
 }

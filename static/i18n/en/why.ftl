@@ -323,8 +323,8 @@ why-client-connected = { $client } is connected to { $me }
     }
 why-client-lost = { $client } loses its connection
     .text = { $unanswered ->
-        [0] It will try to connect again, with the same session.
-       *[other] It had { $unanswered } unanswered, and **cannot know whether that took effect**.
+        [0] Its session lives on until it times out, so a client that is still running can connect again and keep it.
+       *[other] It was awaiting answers ({ $unanswered } in all), and **cannot know whether its requests took effect**.
     }
 why-client-expired = { $client }’s session has expired
     .text = The ensemble did not hear from it in time. Its ephemeral nodes and watches are gone.

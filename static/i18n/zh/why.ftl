@@ -320,7 +320,7 @@ why-client-connected = { $client } 连上了 { $me }
     }
 why-client-lost = { $client } 的连接断开
     .text = { $unanswered ->
-        [0] 它会带着同一个会话尝试重连。
+        [0] 会话在超时之前一直有效，所以仍在运行的客户端可以重连并继续使用它。
        *[other] 它还有 { $unanswered } 个请求没得到回答，**无法知道是否已经生效**。
     }
 why-client-expired = { $client } 的会话已过期

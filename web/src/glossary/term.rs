@@ -11,6 +11,7 @@ pub enum Term {
     Observing,
     Learner,
     Ensemble,
+    Zab,
     Quorum,
     SplitBrain,
     Election,
@@ -93,7 +94,7 @@ impl Term {
             Self::Session => &["SessionTracker"],
             Self::Ephemeral => &["CreateMode.EPHEMERAL"],
             Self::Watch => &["Watcher", "WatchManager"],
-            Self::SplitBrain | Self::Invariant => &[],
+            Self::Zab | Self::SplitBrain | Self::Invariant => &[],
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The files of `static/lessons`. What only the tests read is left out of the app.
+//! The files of `static/lessons`. Their claims are parsed only in tests.
 
 use std::sync::LazyLock;
 

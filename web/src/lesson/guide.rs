@@ -23,7 +23,7 @@ pub fn introduction(walk: &Walk) -> Html {
     html! {<>
         <h2>{if part == 1 { lesson.title() } else { part_title(lesson, part) }}</h2>
         <p>{link_terms(rich!(&lesson.message(&format!("_{part}.text"))))}</p>
-        if part == 1 { <p class="small">{rich!("guide-how")}</p> }
+        if part == 1 && !walk.is_asking() { <p class="small">{rich!("guide-how")}</p> }
     </>}
 }
 

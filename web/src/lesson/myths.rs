@@ -7,8 +7,7 @@ use yew::prelude::*;
 use zabscope_trace::timeline::StepNumber;
 
 use super::cue::Cue;
-use super::file::Lesson;
-use super::staged::Staged;
+use super::walk::Walk;
 use crate::glossary::link_terms;
 use crate::settings::use_settings;
 use crate::widgets::reading_page;
@@ -62,11 +61,11 @@ pub struct Exhibit {
 }
 
 impl Exhibit {
-    pub fn find(name: &str, lesson: &'static Lesson) -> Option<Self> {
+    pub fn find(name: &str, walk: &Walk) -> Option<Self> {
         let mut all = GROUPS.iter().flat_map(|group| group.myths.iter().map(move |it| (group, it)));
         let (group, myth) = all.find(|(_, myth)| myth.name == name)?;
-        let place = myth.shown.as_ref().filter(|place| place.lesson == lesson.id)?;
-        let staged = Staged::new(lesson.parts.get(place.part - 1)?);
+        let place = myth.shown.as_ref().filter(|place| place.lesson == walk.lesson.id)?;
+        let staged = walk.parts.get(place.part - 1)?;
         let position = place.at.find(&staged.feed.0.borrow(), staged.start)?;
         let step = staged.number(position);
         Some(Self { myth, group, part: place.part - 1, step })

@@ -47,7 +47,7 @@ impl LessonPage {
     fn arrive(&mut self, Props { id, route }: &Props) {
         self.walk = Lesson::named(id).map(Walk::new);
         let Some(walk) = &mut self.walk else { return };
-        self.exhibit = route.get("myth").and_then(|name| Exhibit::find(&name, walk.lesson));
+        self.exhibit = route.get("myth").and_then(|name| Exhibit::find(&name, walk));
         let part = route.get("part").and_then(|part| part.parse::<usize>().ok()?.checked_sub(1));
         let step = route.get("step").and_then(|step| step.parse().ok());
         match self.exhibit {

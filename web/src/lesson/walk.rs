@@ -9,7 +9,7 @@ use super::staged::Staged;
 
 pub struct Walk {
     pub lesson: &'static Lesson,
-    parts: Vec<Staged>,
+    pub parts: Vec<Staged>,
     /// From 0.
     pub part: usize,
     pub position: Position,

@@ -62,9 +62,8 @@ fn each_myth_links_to_a_step_that_settles_it() {
     for myth in GROUPS.iter().flat_map(|group| &group.myths) {
         assert_eq!(myth.shown.is_none(), myth.shows.is_empty(), "{}", myth.name);
         let Some(place) = &myth.shown else { continue };
-        let lesson = Lesson::named(&place.lesson).unwrap();
-        let exhibit = Exhibit::find(&myth.name, lesson).expect(&myth.name);
-        let mut walk = Walk::new(lesson);
+        let mut walk = Walk::new(Lesson::named(&place.lesson).unwrap());
+        let exhibit = Exhibit::find(&myth.name, &walk).expect(&myth.name);
         walk.arrive(exhibit.part, exhibit.step);
         if !hold(&myth.shows, &walk.staged().feed.0.borrow(), walk.staged().start, walk.position) {
             mistaken.push(format!("{}: {:?}", myth.name, myth.shows));
