@@ -56,8 +56,7 @@ live-forgot = **The logs are long**, so only their later part is shown.
 live-quote = Observed in { $file }, line { $line }
 live-ending = At the end: { $verdict }{ $count ->
         [0] {""}
-        [one] {" "}1 fault.
-       *[other] {" "}{ $count } faults.
+       *[other] {" "}Faults: { $count }.
     }
 
 ## A card's source and age
@@ -68,7 +67,6 @@ live-source-election-port = election port
 live-note = { $source }, { $age } ago
 live-note-asked = { $source } { $age } ago · vote { $asked } ago
 live-note-log = log, { $age } ago · vote inferred
-live-note-last = { $source }, until { $age } ago
 live-note-silent = log silent for { $age }
 live-seconds = { $count } s
 live-minutes = { $count } min

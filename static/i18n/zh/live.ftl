@@ -67,7 +67,6 @@ live-source-election-port = 选举端口
 live-note = { $source }，{ $age }前
 live-note-asked = { $source } { $age }前 · 选票 { $asked }前
 live-note-log = 日志，{ $age }前 · 选票为推断
-live-note-last = { $source }，止于 { $age }前
 live-note-silent = 日志已沉默 { $age }
 live-seconds = { $count } 秒
 live-minutes = { $count } 分钟

@@ -14,7 +14,7 @@ mod watch;
 use gloo::timers::callback::{Interval, Timeout};
 use yew::prelude::*;
 use zabscope_core::ServerId;
-use zabscope_trace::timeline::Position;
+use zabscope_trace::timeline::{Position, Verdict};
 use zabscope_trace::{DemoCommand, Event, FORMAT_VERSION, Hello, Recording};
 
 use crate::browser::{download, now_ms};
@@ -49,6 +49,8 @@ pub struct LivePage {
     paused_at: Option<Position>,
     /// What the user chose to see in place of Why.
     panel: Option<Panel>,
+    /// Counts those choices.
+    asked: u32,
     problem: Option<String>,
     merge: Option<Timeout>,
     send: Callback<Msg>,
@@ -201,7 +203,8 @@ impl LivePage {
 
     fn show_recording(&mut self, recording: Recording) {
         let watch = Watch::recorded(recording);
-        let first = watch.timeline().stops(0..=Position::MAX - 1, false).next();
+        let first =
+            watch.timeline().steps().position(|step| step.milestone.is_some()).map(|at| at + 1);
         self.panel =
             watch.logs.as_ref().is_some_and(sources::has_warnings).then_some(Panel::Sources);
         let is_log = watch.logs.is_some();
@@ -232,6 +235,7 @@ impl Component for LivePage {
             choice: 0,
             paused_at: None,
             panel: None,
+            asked: 0,
             problem: None,
             merge: None,
             send: link.callback(|message| message),
@@ -263,6 +267,13 @@ impl Component for LivePage {
             }
             Msg::Merge => {
                 self.merge = None;
+                // A diagnosis that was closed comes back with the next outage.
+                let serves = |watch: &Watch| {
+                    matches!(watch.timeline().latest().verdict(), Verdict::Serving { .. })
+                };
+                if self.watch.as_ref().is_some_and(serves) {
+                    self.panel.take_if(|panel| *panel == Panel::Why);
+                }
                 if self
                     .watch
                     .as_mut()
@@ -287,7 +298,7 @@ impl Component for LivePage {
                 let end = self.watch.as_ref().map(|watch| watch.timeline().end());
                 self.paused_at = end.filter(|_| self.paused_at.is_none());
             }
-            Msg::Show(panel) => self.panel = Some(panel),
+            Msg::Show(panel) => (self.panel, self.asked) = (Some(panel), self.asked + 1),
             Msg::Close => self.panel = None,
             Msg::Save => {
                 let saved = self.watch.as_ref().map(Watch::save).unwrap_or_default();

@@ -40,7 +40,7 @@ pub fn note(card: &Card, sources: Option<&Sources>, ages: Ages) -> Html {
     let (source, age) = (evidence_name(evidence), ages(position));
     let text = match (card.presence, asked.map(ages)) {
         (Presence::Unreachable, _) if evidence == Evidence::Log => t!("live-note-silent", age),
-        (Presence::Unreachable | Presence::Down, _) => t!("live-note-last", source, age),
+        (Presence::Unreachable | Presence::Down, _) => t!("live-note", source, age),
         (_, Some(asked)) => t!("live-note-asked", source, age, asked),
         _ if evidence == Evidence::Log
             && card.status.vote.is_some_and(|it| it.leader != card.id) =>

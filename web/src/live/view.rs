@@ -81,7 +81,7 @@ impl LivePage {
             {strip::strip(&watch.history, watch.logs.is_none(), self.on_seek.clone())}
             <Screen feed={watch.feed.clone()} {position} real=true on_seek={self.on_seek.clone()} {on_act}
                 badge={self.badge(watch)} tools={self.tools()} below_why={self.below_why(watch, &findings)}
-                {instead_of_why} {card_note} />
+                {instead_of_why} asked={self.asked} {card_note} />
         </>}
     }
 

@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell};
 use std::collections::VecDeque;
 
 use zabscope_core::{Members, ServerId};
+use zabscope_trace::diagnose::Notes;
 use zabscope_trace::import::Report;
 use zabscope_trace::live::{History, Insight};
 use zabscope_trace::timeline::{Position, Timeline};
@@ -40,6 +41,10 @@ impl Watch {
     pub fn recorded(mut recording: Recording) -> Self {
         let logs = recording.logs.take();
         let (mut history, mut latest) = (History::default(), Insight::default());
+        if logs.is_some() {
+            // As for doctor, logs that end in an election do not show it ending well.
+            latest.notes = Notes::impatient();
+        }
         let mut moments = VecDeque::new();
         let timeline = recording.play(|record, scene| {
             history.observe(record, scene);

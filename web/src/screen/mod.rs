@@ -88,6 +88,9 @@ pub struct Props {
     /// Whether the stage starts pinned to the rows of logs.
     #[prop_or_default]
     pub pin_logs: bool,
+    /// Changes when the user asks for `instead_of_why`, which then covers any open panel.
+    #[prop_or_default]
+    pub asked: u32,
     /// In the transport bar.
     #[prop_or_default]
     pub tools: Html,
@@ -289,8 +292,8 @@ impl Component for Screen {
 
     fn changed(&mut self, ctx: &Context<Self>, old: &Props) -> bool {
         self.position = ctx.props().shown_position();
-        if !ctx.props().real && old.instead_of_why.is_none() && ctx.props().instead_of_why.is_some()
-        {
+        let appears = old.instead_of_why.is_none() && ctx.props().instead_of_why.is_some();
+        if old.asked != ctx.props().asked || (appears && !ctx.props().real) {
             (self.options.panel, self.focus_why) = (None, true);
         }
         true

@@ -17,6 +17,8 @@ pub struct History {
     /// Each server's present stretch of not serving.
     outages: BTreeMap<ServerId, Outage>,
     reigns: VecDeque<Reign>,
+    /// The last has ended since the last record. The next tells best when that was.
+    just_ended: bool,
     /// How many reigns came before those.
     pub forgotten: u64,
     lags: BTreeMap<ServerId, Lag>,
@@ -72,7 +74,16 @@ impl Default for History {
     fn default() -> Self {
         let (clocks, outages, reigns, lags) = Default::default();
         let bucket = Duration::from_secs(1);
-        Self { now: Duration::ZERO, clocks, outages, reigns, forgotten: 0, lags, bucket }
+        Self {
+            now: Duration::ZERO,
+            clocks,
+            outages,
+            reigns,
+            just_ended: false,
+            forgotten: 0,
+            lags,
+            bucket,
+        }
     }
 }
 
@@ -86,6 +97,11 @@ impl History {
             && !matches!(record.cause, Cause::Fault(_))
         {
             let at = self.advance(card.id, record);
+            if let Some(reign) =
+                self.reigns.back_mut().filter(|_| std::mem::take(&mut self.just_ended))
+            {
+                reign.ended = Some(self.now);
+            }
             if record.status.is_some() {
                 self.follow(card, record, at, scene.position);
             }
@@ -98,6 +114,7 @@ impl History {
         let reign = self.reigns.back_mut();
         let leader = reign.and_then(|reign| {
             let leader = scene.cards.get(&reign.leader).filter(|card| leads(card));
+            self.just_ended = leader.is_none() && (self.just_ended || reign.ended.is_none());
             reign.ended = if leader.is_some() { None } else { reign.ended.or(Some(self.now)) };
             leader
         });
