@@ -27,6 +27,10 @@ fn tour(browser: &Browser, site: &Site, check: impl Fn(&str)) {
         browser.open(&site.url(&format!("?lang=en#/{page}")));
         check(page);
     }
+    browser.drop_files(&super::live::texts_of("wrong-election-port"));
+    browser.await_element("[data-action=ending]");
+    browser.run::<()>("for (const it of ['ending', 'diagnosis']) document.querySelector(`[data-action=${it}]`).click()");
+    check("a diagnosis");
     browser.open_example(site, "Five servers");
     browser.step_until("S1 switches its vote to S3");
     check("a vote");

@@ -4,6 +4,7 @@ mod access;
 mod chromium;
 mod demo;
 mod lessons;
+mod live;
 mod sandbox;
 mod screen;
 mod site;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use zabscope_core::{Epoch, Members, Phase, ServerId, State, Status, Time, Zxid};
 use zabscope_trace::import::Importer;
-use zabscope_trace::live::{Heard, History, Insight, Took};
+use zabscope_trace::live::{Heard, Insight, Strip, Took};
 use zabscope_trace::timeline::{Presence, Timeline};
 use zabscope_trace::{Cause, Evidence, Observation, Record, Recording, RecordingError};
 
@@ -24,7 +24,7 @@ fn replay(case: &str) -> Recording {
 /// Three Apache servers, each polled once a second.
 struct Polled {
     timeline: Timeline,
-    history: History,
+    strip: Strip,
     insight: Insight,
     seconds: u64,
 }
@@ -32,8 +32,8 @@ struct Polled {
 impl Polled {
     fn new() -> Self {
         let members = Members { voters: [1, 2, 3].map(ServerId).into(), ..Members::default() };
-        let (history, insight) = Default::default();
-        Self { timeline: Timeline::bounded(members, 1000), history, insight, seconds: 0 }
+        let (strip, insight) = Default::default();
+        Self { timeline: Timeline::bounded(members, 1000), strip, insight, seconds: 0 }
     }
 
     fn poll(&mut self, id: i64, state: State, zxid: Zxid) {
@@ -50,7 +50,7 @@ impl Polled {
         let record = Record { evidence: Evidence::Srvr, status: Some(Box::new(status)), ..bare };
         self.timeline.push(record.clone());
         self.insight.observe(&record);
-        self.history.observe(&record, self.timeline.latest());
+        self.strip.observe(&record, self.timeline.latest());
     }
 
     /// Two seconds of election, then a reign in which each follower is its id behind.
@@ -70,14 +70,13 @@ impl Polled {
 
 #[test]
 fn logs_give_each_reign_and_its_elections_length() {
-    let mut history = History::default();
-    replay("leader-crash").play(|record, scene| history.observe(record, scene));
-    let reigns =
-        history.reigns().map(|it| (it.leader.0, it.epoch.unwrap().0, it.election.unwrap()));
+    let mut strip = Strip::default();
+    replay("leader-crash").play(|record, scene| strip.observe(record, scene));
+    let reigns = strip.reigns().map(|it| (it.leader.0, it.epoch.unwrap().0, it.election.unwrap()));
     // From the winner's "New election", or its loss of the leader, to its "Have quorum".
     let took = |ms| Took::Exactly(Duration::from_millis(ms));
     assert_eq!(Vec::from_iter(reigns), [(2, 1, took(582)), (3, 2, took(502))]);
-    assert_eq!(Vec::from_iter(history.reigns().map(|it| it.ended.is_some())), [true, false]);
+    assert_eq!(Vec::from_iter(strip.reigns().map(|it| it.ended.is_some())), [true, false]);
 }
 
 #[test]
@@ -86,10 +85,10 @@ fn polls_give_lag_and_claim_no_more_than_they_saw() {
     polled.reign(1, 3, 1);
     polled.reign(2, 3, 1);
     let two = Duration::from_secs(2);
-    let elections = polled.history.reigns().map(|reign| reign.election.unwrap());
+    let elections = polled.strip.reigns().map(|reign| reign.election.unwrap());
     assert_eq!(Vec::from_iter(elections), [Took::AtLeast(two), Took::About(two)]);
-    let lags = |history: &History| Vec::from_iter(history.lags().values().map(|lag| lag.now));
-    assert_eq!(lags(&polled.history), [Some(1), Some(2), None]);
+    let lags = |strip: &Strip| Vec::from_iter(strip.lags().values().map(|lag| lag.now));
+    assert_eq!(lags(&polled.strip), [Some(1), Some(2), None]);
 
     let scene = polled.timeline.latest();
     let heard = |a, b| polled.insight.hearing.between(scene, ServerId(a), ServerId(b));
@@ -99,8 +98,8 @@ fn polls_give_lag_and_claim_no_more_than_they_saw() {
     );
 
     polled.timeline.lose_sight(ServerId(2));
-    polled.history.look(polled.timeline.latest());
-    assert_eq!(lags(&polled.history), [Some(1), None, None]);
+    polled.strip.look(polled.timeline.latest());
+    assert_eq!(lags(&polled.strip), [Some(1), None, None]);
 }
 
 #[test]
@@ -119,13 +118,13 @@ fn nothing_grows_over_a_month() {
         // An election every two hours, and a poll every ten minutes.
         (days.start * 12 + 1..=days.end * 12).for_each(|epoch| polled.reign(epoch, 12, 600));
         assert!(polled.timeline.steps().len() <= 1000);
-        assert!(polled.history.lags().values().all(|lag| lag.peaks.len() <= History::MAX_PEAKS));
-        format!("{:?}", (&polled.history, &polled.insight)).len()
+        assert!(polled.strip.lags().values().all(|lag| lag.peaks.len() <= Strip::MAX_PEAKS));
+        format!("{:?}", (&polled.strip, &polled.insight)).len()
     };
     let (sooner, later) = (size_after_days(0..20), size_after_days(20..40));
     assert!(later < sooner + sooner / 50, "from {sooner} to {later}");
-    assert_eq!(polled.history.forgotten + History::MAX_REIGNS as u64, 480);
-    assert_eq!(polled.history.watched().as_secs() / 86_400, 40);
+    assert_eq!(polled.strip.forgotten + Strip::MAX_REIGNS as u64, 480);
+    assert_eq!(polled.strip.watched().as_secs() / 86_400, 40);
 }
 
 #[test]
@@ -162,10 +161,10 @@ fn recordings_past_a_limit_or_from_a_newer_release_are_refused() {
 #[test]
 fn a_kept_recording_opens() {
     let text = std::fs::read_to_string(format!("{CASES}/recording-v1.json")).unwrap();
-    let mut history = History::default();
+    let mut strip = Strip::default();
     let timeline =
-        Recording::parse(&text).unwrap().play(|record, scene| history.observe(record, scene));
-    let reigns = history.reigns().map(|reign| (reign.leader.0, reign.epoch.unwrap().0));
+        Recording::parse(&text).unwrap().play(|record, scene| strip.observe(record, scene));
+    let reigns = strip.reigns().map(|reign| (reign.leader.0, reign.epoch.unwrap().0));
     assert_eq!(Vec::from_iter(reigns), [(3, 1), (2, 2)]);
     let cards = timeline.latest().cards.values().map(|card| (card.presence, card.is_serving()));
     assert_eq!(

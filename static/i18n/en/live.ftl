@@ -29,6 +29,7 @@ live-link-open = connected
 live-link-silent = no answer
     .text = A browser does not say why. The server may be stopped, listen on loopback only (`admin.serverAddress`), or not allow this page (`zabscope.allowedOrigins`). An Apache server has no inspector: use `zabscope attach`.
 live-bad-address = This page cannot dial “{ $address }”. Write host:port; a page served by https needs an https:// address.
+live-too-many-members = This inspector lists more than { $limit } servers.
 live-too-many-addresses = Give at most { $limit } addresses.
 
 ## Files
@@ -68,6 +69,8 @@ live-note = { $source }, { $age } ago
 live-note-asked = { $source } { $age } ago · vote { $asked } ago
 live-note-log = log, { $age } ago · vote inferred
 live-note-silent = log silent for { $age }
+live-may-serve = Whether it serves is unknown
+live-some-serve = Of { $voters } voters, { $serving } seen to serve and { $unknown } unknown.
 live-seconds = { $count } s
 live-minutes = { $count } min
 live-hours = { $count } h

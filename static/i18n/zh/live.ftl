@@ -29,6 +29,7 @@ live-link-open = 已连接
 live-link-silent = 没有应答
     .text = 浏览器不会说明原因。服务器可能已停止、只监听回环地址（`admin.serverAddress`），或不允许本页面访问（`zabscope.allowedOrigins`）。Apache 服务器没有检查器：请用 `zabscope attach`。
 live-bad-address = 本页面无法连接“{ $address }”。请写成 主机:端口；通过 https 打开的页面需要 https:// 地址。
+live-too-many-members = 这个检查器列出的服务器超过了 { $limit } 台。
 live-too-many-addresses = 最多填写 { $limit } 个地址。
 
 ## 文件
@@ -68,6 +69,8 @@ live-note = { $source }，{ $age }前
 live-note-asked = { $source } { $age }前 · 选票 { $asked }前
 live-note-log = 日志，{ $age }前 · 选票为推断
 live-note-silent = 日志已沉默 { $age }
+live-may-serve = 是否在提供服务未知
+live-some-serve = { $voters } 个投票者中，{ $serving } 个确知在服务，{ $unknown } 个未知。
 live-seconds = { $count } 秒
 live-minutes = { $count } 分钟
 live-hours = { $count } 小时

@@ -14,6 +14,7 @@ mod watch;
 use gloo::timers::callback::{Interval, Timeout};
 use yew::prelude::*;
 use zabscope_core::ServerId;
+use zabscope_trace::import::MAX_SERVERS;
 use zabscope_trace::timeline::{Position, Verdict};
 use zabscope_trace::{DemoCommand, Event, FORMAT_VERSION, Hello, Recording};
 
@@ -171,6 +172,10 @@ impl LivePage {
     fn greet(&mut self, index: usize, hello: Hello) {
         if hello.version > FORMAT_VERSION {
             self.problem = Some(t!("live-newer-format"));
+            return;
+        }
+        if hello.members.all().count() > MAX_SERVERS {
+            self.problem = Some(t!("live-too-many-members", limit = MAX_SERVERS));
             return;
         }
         let is_own = self.links[index].address.is_none();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use yew::prelude::*;
 use zabscope_core::ServerId;
-use zabscope_trace::live::{History, Lag, Reign, Took};
+use zabscope_trace::live::{Lag, Reign, Strip, Took};
 use zabscope_trace::timeline::Position;
 
 use super::sources::span;
@@ -12,16 +12,16 @@ use crate::i18n::{Ms, name};
 use crate::widgets::{Icon, icon};
 
 /// `lags` is for sources that see writes, as logs do not.
-pub fn strip(history: &History, lags: bool, on_seek: Callback<Position>) -> Html {
-    let reigns = Vec::from_iter(history.reigns().copied());
-    let watched = history.watched();
+pub fn strip(strip: &Strip, lags: bool, on_seek: Callback<Position>) -> Html {
+    let reigns = Vec::from_iter(strip.reigns().copied());
+    let watched = strip.watched();
     let leader = reigns.last().filter(|reign| reign.ended.is_none()).map(|reign| reign.leader);
-    let learners = history.lags().iter().filter(|(id, _)| lags && Some(**id) != leader);
+    let learners = strip.lags().iter().filter(|(id, _)| lags && Some(**id) != leader);
     let lags = Vec::from_iter(learners.map(|(&id, it)| lag(id, it, watched)));
     html! {
         <section class="strip" aria-label={t!("live-history")}>
             <h2>{t!("live-history")}</h2>
-            <Reigns {reigns} forgotten={history.forgotten} seconds={watched.as_secs()} {on_seek} />
+            <Reigns {reigns} forgotten={strip.forgotten} seconds={watched.as_secs()} {on_seek} />
             if !lags.is_empty() {
                 <h2>{t!("live-lag")}</h2>
                 <ul class="lags">{for lags}</ul>
@@ -88,7 +88,7 @@ fn lag(id: ServerId, lag: &Lag, watched: Duration) -> Html {
     html! {
         <li data-lag={id.to_string()} title={label.clone()}>
             {name(id)}
-            <svg viewBox={format!("0 0 {} {HEIGHT}", History::MAX_PEAKS)} role="img" aria-label={label}><path d={bars} /></svg>
+            <svg viewBox={format!("0 0 {} {HEIGHT}", Strip::MAX_PEAKS)} role="img" aria-label={label}><path d={bars} /></svg>
             <b>{lag.now.map_or_else(|| "?".to_owned(), |now| now.to_string())}</b>
         </li>
     }

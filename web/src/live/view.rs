@@ -78,7 +78,7 @@ impl LivePage {
                 {self.show(Panel::Sources, "sources", t!("live-sources"))}
                 <button data-action="save-recording" onclick={self.send.reform(|_| Msg::Save)}>{t!("live-save")}</button>
             </TopBar>
-            {strip::strip(&watch.history, watch.logs.is_none(), self.on_seek.clone())}
+            {strip::strip(&watch.strip, watch.logs.is_none(), self.on_seek.clone())}
             <Screen feed={watch.feed.clone()} {position} real=true on_seek={self.on_seek.clone()} {on_act}
                 badge={self.badge(watch)} tools={self.tools()} below_why={self.below_why(watch, &findings)}
                 {instead_of_why} asked={self.asked} {card_note} />

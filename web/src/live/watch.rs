@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use zabscope_core::{Members, ServerId};
 use zabscope_trace::diagnose::Notes;
 use zabscope_trace::import::Report;
-use zabscope_trace::live::{History, Insight};
+use zabscope_trace::live::{Insight, Strip};
 use zabscope_trace::timeline::{Position, Timeline};
 use zabscope_trace::{Merger, Record, Recording};
 
@@ -19,7 +19,7 @@ const BACKLOG_MS: f64 = 1500.0;
 
 pub struct Watch {
     pub feed: Feed,
-    pub history: History,
+    pub strip: Strip,
     /// How the reading went, if this is a replay of logs.
     pub logs: Option<Report>,
     latest: Insight,
@@ -40,27 +40,24 @@ impl Watch {
 
     pub fn recorded(mut recording: Recording) -> Self {
         let logs = recording.logs.take();
-        let (mut history, mut latest) = (History::default(), Insight::default());
+        let (mut strip, mut latest) = (Strip::default(), Insight::default());
         if logs.is_some() {
             // As for doctor, logs that end in an election do not show it ending well.
             latest.notes = Notes::impatient();
         }
         let mut moments = VecDeque::new();
         let timeline = recording.play(|record, scene| {
-            history.observe(record, scene);
+            strip.observe(record, scene);
             latest.observe(record);
-            moments.push_back(history.watched().as_secs_f64() * 1000.0);
+            moments.push_back(strip.watched().as_secs_f64() * 1000.0);
         });
-        Self { logs, ..Self::of(timeline, (history, latest, moments)) }
+        Self { logs, ..Self::of(timeline, (strip, latest, moments)) }
     }
 
-    fn of(
-        timeline: Timeline,
-        (history, latest, moments): (History, Insight, VecDeque<f64>),
-    ) -> Self {
+    fn of(timeline: Timeline, (strip, latest, moments): (Strip, Insight, VecDeque<f64>)) -> Self {
         let (logs, earlier, merger, unreachable, greeted_ms) = Default::default();
         let feed = Feed::new(timeline);
-        Self { feed, history, logs, latest, earlier, moments, merger, unreachable, greeted_ms }
+        Self { feed, strip, logs, latest, earlier, moments, merger, unreachable, greeted_ms }
     }
 
     pub fn timeline(&self) -> Ref<'_, Timeline> {
@@ -95,12 +92,12 @@ impl Watch {
             self.latest.observe(&record);
             timeline.push(record);
             let step = timeline.step(timeline.end()).expect("the newest step is kept");
-            self.history.observe(&step.record, timeline.latest());
+            self.strip.observe(&step.record, timeline.latest());
         }
         self.moments.drain(..self.moments.len() - timeline.steps().len());
         for id in self.unreachable.extract_if(.., |id| !self.merger.holds(*id)) {
             timeline.lose_sight(id);
-            self.history.look(timeline.latest());
+            self.strip.look(timeline.latest());
         }
         self.merger.is_holding()
     }

@@ -48,7 +48,13 @@ pub fn verdict_words(verdict: Verdict, real: bool) -> (String, String) {
 }
 
 pub(super) fn bar(view: &View) -> Html {
-    let (verdict, text) = verdict_words(view.scene.verdict(), view.props.real);
+    let (verdict, mut text) = verdict_words(view.scene.verdict(), view.props.real);
+    // A member whose election port is all that we reach may well be serving.
+    let cards = view.scene.cards.values().filter(|card| !card.observer && card.state().is_some());
+    let unknown = cards.filter(|card| card.status.phase.is_none()).count();
+    if let (Verdict::Serving { serving, voters, .. }, 1..) = (view.scene.verdict(), unknown) {
+        text = t!("live-some-serve", serving, voters, unknown);
+    }
     let now = view.scene.phase;
     let phase = |phase: Phase| {
         html! {

@@ -2,10 +2,10 @@
 //! page can watch for days.
 
 mod hearing;
-mod history;
+mod strip;
 
 pub use hearing::{Heard, Hearing};
-pub use history::{History, Lag, Reign, Took};
+pub use strip::{Lag, Reign, Strip, Took};
 
 use std::collections::BTreeMap;
 

@@ -112,6 +112,7 @@ pub fn vote(view: &View, card: &Card) -> Html {
     let before = card.voted_before.filter(|before| changed_now && before.0 >= 0);
     let content = match (card.state(), vote) {
         (Some(State::Leading), _) if card.is_serving() => html!({ t!("card-leads") }),
+        (Some(State::Leading), _) if card.status.phase.is_none() => html!({ t!("live-may-serve") }),
         (Some(State::Leading), _) => html!({ t!("card-elected") }),
         (Some(State::Looking), None) => html!({ t!("card-no-vote") }),
         (_, None) => html!({ t!("card-leader-unknown") }),

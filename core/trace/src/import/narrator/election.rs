@@ -1,20 +1,20 @@
 //! An election, followed from the notifications that a server logs as they arrive.
 //!
-//! Apache logs no comparison at INFO, so each is redone by the core's own [`Comparison`].
-//! It does log the notifications that it sends itself, which correct us where lines are missing.
+//! Apache logs no comparison at INFO, so each is redone by the core's own [`Comparison`]. The
+//! round gate, the boxes and the wait mirror `zab/election/mod.rs`, but yield to the log: it has
+//! the notifications that a server sends itself, which correct us where lines are missing.
 
 use std::collections::BTreeMap;
 
 use zabscope_core::decision::{BallotBox, Ignored};
 use zabscope_core::status::Ballot;
 use zabscope_core::{
-    Comparison, Decision, Notification, Phase, Round, ServerId, State, Status, Timer, Vote, Zxid,
+    Comparison, Decision, FINALIZE_WAIT, Notification, Phase, Round, ServerId, State, Status,
+    Timer, Vote, Zxid,
 };
 
 use super::{Entry, Event, LINE, LOOKAHEAD, Narrator, Term, Told};
 use crate::{Cause, Wire};
-
-const FINALIZE_WAIT_MS: u64 = 200;
 
 type Ballots = BTreeMap<ServerId, Notification>;
 
@@ -246,7 +246,11 @@ impl<'a> Narrator<'a> {
             && !self.ahead().any(goes_on)
         {
             election.stage = Stage::Finalizing;
-            decisions.push(Decision::QuorumReached { vote, tally, wait_ms: FINALIZE_WAIT_MS });
+            decisions.push(Decision::QuorumReached {
+                vote,
+                tally,
+                wait_ms: FINALIZE_WAIT.as_millis() as u64,
+            });
         }
         let ballots = |ballots: &Ballots| {
             let ballot = |(&from, n): (_, &Notification)| Ballot {

@@ -1,15 +1,14 @@
 //! A follower's or an observer's side of discovery and sync.
 
 use zabscope_core::decision::Abandoned;
-use zabscope_core::{Decision, Epoch, Phase, Port, ServerId, State, SyncMode, Timer, Zxid};
+use zabscope_core::{
+    DIAL_ATTEMPTS, Decision, Epoch, Phase, Port, ServerId, State, SyncMode, Timer, Zxid,
+};
 
 use super::{Event, LINE, Narrator, closed};
 use crate::import::event::Loss;
 use crate::import::outcome::Synced;
 use crate::{Cause, Wire};
-
-/// How often Apache dials the leader.
-const DIAL_ATTEMPTS: u32 = 5;
 
 impl Narrator<'_> {
     fn leader(&self) -> Option<ServerId> {

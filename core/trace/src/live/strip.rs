@@ -9,7 +9,7 @@ use crate::timeline::{Card, Position, Presence, Scene};
 use crate::{Cause, Evidence, Record};
 
 #[derive(Clone, Debug)]
-pub struct History {
+pub struct Strip {
     /// The time watched. Clocks differ, so it is made of what passes on each.
     now: Duration,
     /// By server; under `None`, the one clock of a bridge or of aligned logs.
@@ -70,7 +70,7 @@ pub struct Lag {
     pub peaks: Vec<Option<u32>>,
 }
 
-impl Default for History {
+impl Default for Strip {
     fn default() -> Self {
         let (clocks, outages, reigns, lags) = Default::default();
         let bucket = Duration::from_secs(1);
@@ -87,7 +87,7 @@ impl Default for History {
     }
 }
 
-impl History {
+impl Strip {
     pub const MAX_REIGNS: usize = 200;
     pub const MAX_PEAKS: usize = 60;
 
