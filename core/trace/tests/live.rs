@@ -103,6 +103,16 @@ fn polls_give_lag_and_claim_no_more_than_they_saw() {
 }
 
 #[test]
+fn the_phase_is_election_once_a_polled_leader_has_gone_from_sight() {
+    let mut polled = Polled::new();
+    polled.reign(1, 1, 1);
+    polled.poll(1, State::Looking, Zxid::ZERO);
+    polled.timeline.lose_sight(ServerId(2));
+    polled.poll(1, State::Looking, Zxid::ZERO);
+    assert_eq!(polled.timeline.latest().phase, Phase::Election);
+}
+
+#[test]
 fn the_matrix_shows_a_wrong_election_port() {
     let mut insight = Insight::default();
     let timeline = replay("wrong-election-port").play(|_, _| ());

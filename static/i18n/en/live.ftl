@@ -70,6 +70,7 @@ live-note-asked = { $source } { $age } ago · vote { $asked } ago
 live-note-log = log, { $age } ago · vote inferred
 live-note-silent = log silent for { $age }
 live-may-serve = Whether it serves is unknown
+live-vote-unknown = Vote unknown
 live-some-serve = Of { $voters } voters, { $serving } seen to serve and { $unknown } unknown.
 live-seconds = { $count } s
 live-minutes = { $count } min

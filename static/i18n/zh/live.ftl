@@ -70,6 +70,7 @@ live-note-asked = { $source } { $age }前 · 选票 { $asked }前
 live-note-log = 日志，{ $age }前 · 选票为推断
 live-note-silent = 日志已沉默 { $age }
 live-may-serve = 是否在提供服务未知
+live-vote-unknown = 选票未知
 live-some-serve = { $voters } 个投票者中，{ $serving } 个确知在服务，{ $unknown } 个未知。
 live-seconds = { $count } 秒
 live-minutes = { $count } 分钟

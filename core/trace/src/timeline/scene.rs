@@ -121,7 +121,9 @@ impl Scene {
     fn phase_after(&self, class: Class) -> Phase {
         let leaders = self.leaders();
         let Some(leader) = leaders.iter().find(|card| card.presence == Presence::Up) else {
-            return if class == Class::Protocol { Phase::Election } else { self.phase };
+            // A polled leader can go from sight after the others were seen to look.
+            let looks = self.cards.values().any(|card| card.state() == Some(State::Looking));
+            return if class == Class::Protocol || looks { Phase::Election } else { self.phase };
         };
         let phase = leader.status.phase.unwrap_or(Phase::Broadcast);
         if phase < Phase::Broadcast {

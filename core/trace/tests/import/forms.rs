@@ -221,3 +221,15 @@ fn a_long_tail_does_not_push_the_election_out() {
     assert!(replay.report.forgot_oldest && replay.records.len() <= MAX_RECORDS);
     assert!(replay.records.iter().any(|record| matches!(record.cause, Cause::Gap { .. })));
 }
+
+#[test]
+fn endless_resends_keep_their_start_and_their_end() {
+    let mut case = Case::named("stuck-alone");
+    let resend =
+        |wait| format!("[QuorumPeer[myid=1]] INFO o.a.z.X - Notification time out: {wait}\n");
+    case.logs[0].1.extend((0..3000).map(resend));
+    let records = case.check("stuck for days", &case.logs).records;
+    assert!(records.len() < 850 && records.iter().any(|it| matches!(it.cause, Cause::Gap { .. })));
+    assert!(records.iter().any(|it| it.cause == Cause::Started));
+    assert!(records.last().unwrap().quote.as_ref().unwrap().text.ends_with("2999"));
+}

@@ -114,6 +114,7 @@ pub fn vote(view: &View, card: &Card) -> Html {
         (Some(State::Leading), _) if card.is_serving() => html!({ t!("card-leads") }),
         (Some(State::Leading), _) if card.status.phase.is_none() => html!({ t!("live-may-serve") }),
         (Some(State::Leading), _) => html!({ t!("card-elected") }),
+        (Some(State::Looking), None) if !card.observer => html!({ t!("live-vote-unknown") }),
         (Some(State::Looking), None) => html!({ t!("card-no-vote") }),
         (_, None) => html!({ t!("card-leader-unknown") }),
         (Some(State::Looking), Some(leader)) => html! {<>
