@@ -33,23 +33,35 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed={WITHOUT_APP}");
     if env::var_os(WITHOUT_APP).is_some_and(|value| !value.is_empty() && value != "0") {
         embed("index.html", include_bytes!("../static/without-app.html"))?;
-        let others = ["app.css", "app.js", "app.wasm", "boot.js", "icon.svg"];
+        let others =
+            ["app.css", "app.js", "app.wasm", "live.js", "live.wasm", "boot.js", "icon.svg"];
         return others.into_iter().try_for_each(|name| embed(name, &[]));
     }
 
     for input in ["core", "web", "static", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
-    Bindgen::new()
-        .input_path(compile(root, &out, release)?)
-        .out_name("app")
-        .web(true)?
-        .typescript(false)
-        .remove_name_section(release)
-        .remove_producers_section(true)
-        .generate(&out)?;
-    embed("app.wasm", &fs::read(out.join("app_bg.wasm"))?)?;
-    embed("app.js", &fs::read(out.join("app.js"))?)?;
+    let bind = |name: &str, wasm: PathBuf| -> Result<()> {
+        Bindgen::new()
+            .input_path(wasm)
+            .out_name(name)
+            .web(true)?
+            .typescript(false)
+            .remove_name_section(release)
+            .remove_producers_section(true)
+            .generate(&out)?;
+        embed(&format!("{name}.wasm"), &fs::read(out.join(format!("{name}_bg.wasm")))?)?;
+        embed(&format!("{name}.js"), &fs::read(out.join(format!("{name}.js")))?)
+    };
+    // `live` is the whole app, and `app` all but the Live page. Size is no aim of a debug build.
+    bind("live", compile(root, &out, release, &[])?)?;
+    if release {
+        bind("app", compile(root, &out, release, &["--no-default-features"])?)?;
+    } else {
+        for kind in ["wasm", "js"] {
+            fs::copy(out.join(format!("live.{kind}.gz")), out.join(format!("app.{kind}.gz")))?;
+        }
+    }
     embed("app.css", &stylesheet(&root.join("static/css"))?)?;
     for name in ["index.html", "boot.js", "icon.svg"] {
         embed(name, &fs::read(root.join("static").join(name))?)?;
@@ -58,7 +70,7 @@ fn main() -> Result<()> {
 }
 
 /// Runs cargo on `web`, and returns the path of the wasm.
-fn compile(root: &Path, out: &Path, release: bool) -> Result<PathBuf> {
+fn compile(root: &Path, out: &Path, release: bool, flags: &[&str]) -> Result<PathBuf> {
     let profile = if release { "wasm-release" } else { "wasm-dev" };
     // The outer cargo holds the lock on its own directory, so sharing that would deadlock.
     // OUT_DIR is <target>/<profile>/build/<package>/out.
@@ -67,6 +79,7 @@ fn compile(root: &Path, out: &Path, release: bool) -> Result<PathBuf> {
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
         .args(["build", "--locked", "--package", "zabscope-web", "--lib"])
+        .args(flags)
         .args(["--target", TARGET, "--profile", profile, "--target-dir"])
         .arg(&target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)

@@ -17,6 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map(|entry| entry.map(|e| e.path()))
             .collect::<Result<Vec<_>, _>>()?;
         files.retain(|file| file.extension().is_some_and(|found| found == extension));
+        files.retain(|file| cfg!(feature = "live") || !file.ends_with("live.ftl"));
         files.sort();
         let mut entries = String::new();
         for file in files {

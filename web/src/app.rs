@@ -39,7 +39,14 @@ pub fn App() -> Html {
         ["myths"] => html!(<Myths />),
         ["glossary"] => html!(<Glossary route={route.clone()} />),
         ["sandbox"] => html!(<Sandbox route={route.clone()} />),
-        ["live"] | ["live", "replay"] => html!(<LivePage route={route.clone()} />),
+        ["live"] | ["live", "replay"] if cfg!(feature = "live") => {
+            html!(<LivePage route={route.clone()} />)
+        }
+        // At this address, `boot.js` loads the build that has the Live page.
+        ["live"] | ["live", "replay"] => {
+            _ = window().location().reload();
+            Html::default()
+        }
         _ => not_found(),
     };
     html! {

@@ -17,12 +17,10 @@ pub fn export(directory: &Path) -> Result<()> {
         "this zabscope was built with ZABSCOPE_WITHOUT_APP, so it has no app to export"
     );
     // A plain file host compresses nothing, so the page unpacks the wasm itself.
-    let packed = format!("{}.gz", WASM.name);
-    let mut files = vec![
-        (INDEX.name, index.replace(WASM.name, &packed).into_bytes()),
-        (&packed, WASM.gzipped.to_vec()),
-    ];
-    files.extend(OTHERS.iter().map(|asset| (asset.name, asset.plain())));
+    let index = index.replace(r#"content=".wasm""#, r#"content=".wasm.gz""#);
+    let mut files = vec![(INDEX.name.to_owned(), index.into_bytes())];
+    files.extend(WASM.iter().map(|asset| (format!("{}.gz", asset.name), asset.gzipped.to_vec())));
+    files.extend(OTHERS.iter().map(|asset| (asset.name.to_owned(), asset.plain())));
 
     let earlier = fs::read_to_string(directory.join(INDEX.name)).unwrap_or_default();
     for path in files.iter().map(|(name, _)| directory.join(name)) {

@@ -40,10 +40,12 @@ macro_rules! asset {
 }
 
 static INDEX: Asset = asset!("index.html", "text/html; charset=utf-8");
-static WASM: Asset = asset!("app.wasm", "application/wasm");
-static OTHERS: [Asset; 4] = [
+static WASM: [Asset; 2] =
+    [asset!("app.wasm", "application/wasm"), asset!("live.wasm", "application/wasm")];
+static OTHERS: [Asset; 5] = [
     asset!("app.css", "text/css; charset=utf-8"),
     asset!("app.js", "text/javascript; charset=utf-8"),
+    asset!("live.js", "text/javascript; charset=utf-8"),
     asset!("boot.js", "text/javascript; charset=utf-8"),
     asset!("icon.svg", "image/svg+xml"),
 ];
@@ -51,7 +53,7 @@ static OTHERS: [Asset; 4] = [
 /// `/` and the files that it loads.
 pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let serve = |asset: &'static Asset| get(move |headers| asset.respond(headers));
-    let assets = OTHERS.iter().chain([&INDEX, &WASM]);
+    let assets = OTHERS.iter().chain(&WASM).chain([&INDEX]);
     assets.fold(Router::new().route("/", serve(&INDEX)), |router, asset| {
         router.route(&format!("/{}", asset.name), serve(asset))
     })
