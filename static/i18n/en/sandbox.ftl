@@ -32,7 +32,11 @@ messages-title = Next message
     .text = Choose which arrives next. Links are FIFO, so only the first on each can.
 messages-none = No message is on its way at this step.
 invariants-title = Invariants
-    .text = The simulator checks these as it runs. Up to this step:
+    .text = The simulator checks these as it runs; ephemerals and convergence, at the command `converge`. Up to this step:
+invariants-mark = { $broken ->
+        [yes] broken
+       *[no] holds
+    }
 invariants-hold = Invariants
 invariants-broken = { $broken } broken
 

@@ -32,7 +32,11 @@ messages-title = 下一条消息
     .text = 选择下一条送达的消息。连接是先进先出的，所以只能选每条连接上最前面的那条。
 messages-none = 这一步没有在途的消息。
 invariants-title = 不变量
-    .text = 模拟器在运行中检查这些性质。截至这一步：
+    .text = 模拟器在运行中检查这些性质；临时节点和最终一致在执行 `converge` 命令时检查。截至这一步：
+invariants-mark = { $broken ->
+        [yes] 被破坏
+       *[no] 成立
+    }
 invariants-hold = 不变量成立
 invariants-broken = { $broken } 条被破坏
 

@@ -110,7 +110,7 @@ fn invariants(bench: &Bench) -> Html {
             if violation.is_some() { ("broken", Icon::Close) } else { ("holds", Icon::Check) };
         html! {
             <li>
-                <span {class}>{icon(symbol)}</span>
+                <span {class} role="img" aria-label={t!("invariants-mark", broken = violation.is_some())}>{icon(symbol)}</span>
                 <span>
                     {t!(&format!("invariant-{invariant}"))}
                     if let Some((_, detail)) = violation { <pre lang="en">{detail}</pre> }
@@ -119,7 +119,7 @@ fn invariants(bench: &Bench) -> Html {
         }
     };
     html! {<>
-        <p>{t!("invariants-title.text")}</p>
+        <p>{rich!("invariants-title.text")}</p>
         <ul class="invariants">{for Invariant::VARIANTS.iter().map(line)}</ul>
     </>}
 }

@@ -302,6 +302,11 @@ impl Component for Screen {
     fn update(&mut self, ctx: &Context<Self>, message: Msg) -> bool {
         let props = ctx.props();
         match message {
+            Msg::Move(Move::To(position)) => {
+                // Dragged beyond the horizon, the scrubber must be drawn back even if nothing moves.
+                self.beat = None;
+                return !self.go(props, Move::To(position));
+            }
             Msg::Move(movement) => {
                 let was_playing = self.beat.take().is_some();
                 let moved = self.go(props, movement);

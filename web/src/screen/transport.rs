@@ -62,7 +62,7 @@ pub(super) fn bar(view: &View) -> Html {
 fn scrubber(view: &View) -> Html {
     let timeline = view.timeline;
     let notable = |position| timeline.number(position).notable;
-    let (min, max) = (notable(timeline.start()), notable(view.limit));
+    let (min, max) = (notable(timeline.start()), notable(timeline.end()));
     let percent = |at: usize| 100.0 * (at - min) as f32 / (max - min).max(1) as f32;
     let now = notable(view.now);
     let changes = timeline.phases(timeline.start()..=view.limit).rev().take(MAX_TICKS);

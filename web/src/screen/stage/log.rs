@@ -110,7 +110,7 @@ fn epochs(columns: &[Column]) -> Html {
     let heading = |group: &[Column]| {
         from += group.len();
         let epoch = epoch_of(&group[0])?;
-        let text = if group.len() > 1 { t!("row-epoch", epoch) } else { format!("e{epoch}") };
+        let text = t!("row-epoch", epoch);
         Some(
             html!(<span class="epoch-heading" style={span(from - group.len(), from)}>{text}</span>),
         )

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use zabscope_core::Phase;
-use zabscope_trace::timeline::{Position, Timeline};
+use zabscope_trace::timeline::{Milestone, Position, Timeline};
 
 use crate::explain::milestone_label;
 use crate::widgets::text_width;
@@ -13,6 +13,8 @@ const PLAIN_WIDTH: f32 = 26.0;
 const FOLD_WIDTH: f32 = 124.0;
 /// A finished phase with fewer steps is not worth folding.
 const LEAST_FOLDED: usize = 6;
+/// How far back from the end of a phase a fault is looked for.
+const FAULT_SEARCH: usize = 500;
 /// The present step stays within this share of the width, while there is a future.
 const PAST_SHARE: f32 = 0.7;
 
@@ -37,6 +39,11 @@ pub struct Layout {
 
 pub fn label_width(label: &str) -> f32 {
     text_width(label, FONT) + 19.0
+}
+
+fn is_trouble(timeline: &Timeline, position: Position) -> bool {
+    let milestone = timeline.step(position).and_then(|step| step.milestone);
+    matches!(milestone, Some(Milestone::Fault | Milestone::Violation | Milestone::Gap))
 }
 
 impl Layout {
@@ -64,19 +71,20 @@ impl Layout {
         let past = std::iter::from_fn(|| {
             let last = timeline.stops(start..=cursor, with_routine).next_back()?;
             let fold = timeline.phases(last..=last).next().filter(|_| last < fold_before);
-            // The step that began a phase, often a fault, is left out of its fold.
-            let fold = fold.map(|(began, phase)| (began.max(start) + 1, phase)).and_then(
-                |(first, phase)| {
-                    let steps = timeline.stops(first..=last, with_routine).len();
-                    let content = Content::Fold { phase, steps };
-                    (steps >= LEAST_FOLDED).then_some(Column {
-                        positions: first..=last,
-                        content,
-                        x: 0.0,
-                        width: FOLD_WIDTH,
-                    })
-                },
-            );
+            let fold = fold.and_then(|(began, phase)| {
+                // The step that began the phase stays in sight, and so does a fault.
+                let mut recent = timeline.stops(began..=last, false).rev().take(FAULT_SEARCH);
+                let fault = recent.find(|&at| is_trouble(timeline, at));
+                let first = fault.unwrap_or(began).max(start) + 1;
+                let steps = timeline.stops(first..=last, with_routine).len();
+                let content = Content::Fold { phase, steps };
+                (steps >= LEAST_FOLDED).then_some(Column {
+                    positions: first..=last,
+                    content,
+                    x: 0.0,
+                    width: FOLD_WIDTH,
+                })
+            });
             let column = fold.unwrap_or_else(|| step(last));
             cursor = column.positions.start() - 1;
             Some(column)
