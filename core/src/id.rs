@@ -177,6 +177,10 @@ impl Span {
         self.last.0.abs_diff(self.first.0).saturating_add(1)
     }
 
+    pub fn total(spans: &[Span]) -> u64 {
+        spans.iter().map(|span| span.count()).fold(0, u64::saturating_add)
+    }
+
     pub fn contains(self, zxid: Zxid) -> bool {
         self.first <= zxid && zxid <= self.last
     }

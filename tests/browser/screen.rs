@@ -87,7 +87,7 @@ fn a_write_is_followed_through_its_acks_to_its_commit() {
     assert_eq!(browser.text(".cell.uncommitted"), "1:2");
     assert!(browser.text("#why .journey").contains("client → S1 → S3"));
     browser.step_until("S3 counts its own ACK");
-    assert!(browser.text("#why .journey").contains("1 of 2"));
+    assert!(browser.text("#why .journey").contains("1, needs 2"));
     browser.step_until("S3 commits 1:2");
     assert_eq!(browser.text("[data-server='3'] .uncommitted"), "");
     assert_eq!(browser.text(".cell.uncommitted"), "1:2\n1:2");

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use zabscope_core::ServerId;
 
+use crate::diagnose::FIRST_PROBE_ID;
 use crate::{Cause, Envelope, Evidence, Record};
 
 /// How long a record waits for those of other servers that may belong before it.
@@ -68,7 +69,7 @@ impl Merger {
             return;
         }
         stream.reports_sends |= !record.sent.is_empty();
-        for envelope in &record.sent {
+        for envelope in sent_to_members(&record) {
             let sends = self.routes.entry((envelope.from, envelope.to)).or_default();
             sends.queued.push_back(envelope.clone());
         }
@@ -147,7 +148,7 @@ impl Merger {
         let early = sent_at.saturating_sub(stream.time_of(&record)).max(0);
         stream.lag_ms = stream.lag_ms.saturating_add(early);
         stream.last_wall_ms = record.wall_ms.unwrap_or(stream.last_wall_ms);
-        for envelope in &record.sent {
+        for envelope in sent_to_members(&record) {
             let sends = self.routes.get_mut(&(envelope.from, envelope.to))?;
             sends.queued.pop_front();
             remember(&mut sends.merged, (envelope.clone(), stream.time_of(&record)));
@@ -177,6 +178,11 @@ impl Stream {
         }
         false
     }
+}
+
+/// Each probe asks under a new id, and never reports the answer.
+fn sent_to_members(record: &Record) -> impl Iterator<Item = &Envelope> {
+    record.sent.iter().filter(|envelope| envelope.to < FIRST_PROBE_ID)
 }
 
 fn remember<T>(memory: &mut VecDeque<T>, item: T) {

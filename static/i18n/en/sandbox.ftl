@@ -6,6 +6,7 @@ sandbox-open = Open file
 sandbox-save = Save
 sandbox-undo = Undo
 sandbox-to-end = To the end
+sandbox-hint = In a hurry? **To the end** runs until all is settled. Then **Break something**, or write with **Clients**.
 sandbox-wait = Wait { $wait }
 sandbox-loading = Playing the script: { $steps } steps so far…
 sandbox-rules = Sync rules
@@ -32,7 +33,7 @@ messages-title = Next message
     .text = Choose which arrives next. Links are FIFO, so only the first on each can.
 messages-none = No message is on its way at this step.
 invariants-title = Invariants
-    .text = The simulator checks these as it runs; ephemerals and convergence, at the command `converge`. Up to this step:
+    .text = The simulator checks these as it runs. Up to this step:
 invariants-mark = { $broken ->
         [yes] broken
        *[no] holds
@@ -92,3 +93,4 @@ impossible-epoch-order = **Impossible:** { $id } needs the epoch of its last zxi
 impossible-never-promised = **Impossible:** { $id } has current epoch { $epoch }, but no majority has accepted that epoch.
 impossible-never-established = **Impossible:** { $id } has a transaction of epoch { $epoch }, but no majority has reached that epoch.
 impossible-diverged = **Impossible:** { $id } has reached epoch { $epoch }, yet its log differs from the history that { $other } began that epoch with.
+problem-client-waits = **{ $id } is not serving**, so it turns its client away. The client keeps trying, and sends the request once it is let in.

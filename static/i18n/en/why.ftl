@@ -11,7 +11,7 @@ cause-packet = { $me } receives { $packet } from { $from }
 cause-opened = a connection opens at { $me }
 cause-dial-failed = { $me } cannot reach { $peer }
 cause-closed = a connection closes at { $me }
-cause-disk = { $me }’s disk finishes
+cause-disk = { $me } finishes saving
 cause-request = { $me } receives a client’s request
 cause-client = client { $client }
 cause-fault = a fault
@@ -19,7 +19,7 @@ cause-repair = a repair
 cause-violation = the simulator’s check
 cause-gap = missing records
 
-timer-finalize = { $me }’s wait ends in silence
+timer-finalize = { $me } has heard no better vote
     .text = No better vote came while { $me } waited.
 timer-resend = { $me } has heard nothing
     .text = A LOOKING server repeats its vote after silence.
@@ -33,7 +33,7 @@ timer-hold = { $me } stops holding a learner
     .text = A learner dialled before { $me } knew whether it leads, and has waited long enough.
 timer-init-limit = { $me }’s initLimit passes
     .text = A new leader waits this long for a majority at each step of discovery and sync.
-timer-ping = { $me }’s half tick passes
+timer-ping = { $me } checks on its learners
     .text = A leader pings its learners every half tick, and checks each tick that a majority still answers.
 timer-leader-silence = { $me }’s leader is silent
     .text = A learner waits only so long for a packet from its leader.
@@ -220,9 +220,12 @@ why-up-to-date = { $me } starts serving
 why-forwarded = { $me } forwards the request to { $leader }
     .text = Only the leader orders writes, so `{ $op }` goes there. The client stays connected to { $me }.
 why-proposed = { $me } proposes { $zxid }
-    .text = It gives this `{ $op }` the next zxid, sends PROPOSAL to its followers, and logs it itself. Nothing is committed yet.
+    .text = It gives this `{ $op }` the next zxid, sends PROPOSAL to its followers, and logs it itself. { $op ->
+        [createSession] **This only opens the client’s session**: its request waits until this commits.
+       *[other] Nothing is committed yet.
+    }
 why-logged = { $me } logs { $zxid }
-    .text = The transaction is queued for the disk. **No ACK may vouch for it until the fsync is done.**
+    .text = The transaction is queued for the disk. **By the rules, a follower may ACK it only once the fsync is done.**
 why-acked = { $me } acknowledges { $zxid }
     .text = The ACK promises that it is on disk, and would survive a crash.
 why-ack-counted = { $own ->
@@ -234,7 +237,7 @@ why-ack-counted = { $own ->
        *[no] { $from } has it on disk.
     } That makes { $have } of the { $need } needed.
 why-committed = { $me } commits { $zxid }
-    .text = **A majority has it, so every future leader will have it.** { $me } applies it, and sends COMMIT to followers and INFORM to observers.
+    .text = **A majority has it, so every future leader will have it.** { $me } applies it, and sends COMMIT to followers and INFORM to any observers.
 why-applied = { $me } applies { $zxid }
     .text = The leader has committed it, so it enters { $me }’s tree, where reads will see it.
 why-snapshot-taken = { $me } takes a snapshot
@@ -311,7 +314,7 @@ why-packet-waits = { $me } receives { $packet }
     .text = It calls for no decision at this point: { $me } acts on it once what it is waiting for has come.
 why-gap = { $lost } records of { $me } are missing
     .text = A server drops records rather than slow down, or keep them for ever.
-why-violation = Broken: { $invariant }
+why-violation = Invariant broken: “{ $invariant }”
     .text = The simulator checks this as it runs, and found: `{ $detail }`
 
 ## Clients

@@ -6,6 +6,7 @@ sandbox-open = 打开文件
 sandbox-save = 保存
 sandbox-undo = 撤销
 sandbox-to-end = 跳到结尾
+sandbox-hint = 想快一点？**跳到结尾**会一直运行到稳定为止。然后**制造故障**，或用**客户端**写入。
 sandbox-wait = 等待 { $wait }
 sandbox-loading = 正在运行脚本：已到第 { $steps } 步…
 sandbox-rules = 同步规则
@@ -32,7 +33,7 @@ messages-title = 下一条消息
     .text = 选择下一条送达的消息。连接是先进先出的，所以只能选每条连接上最前面的那条。
 messages-none = 这一步没有在途的消息。
 invariants-title = 不变量
-    .text = 模拟器在运行中检查这些性质；临时节点和最终一致在执行 `converge` 命令时检查。截至这一步：
+    .text = 模拟器在运行中检查这些性质。截至这一步：
 invariants-mark = { $broken ->
         [yes] 被破坏
        *[no] 成立
@@ -92,3 +93,4 @@ impossible-epoch-order = **不可能：**{ $id } 必须满足 最新事务的 ep
 impossible-never-promised = **不可能：**{ $id } 的当前 epoch 是 { $epoch }，但接受过它的服务器没有过半。
 impossible-never-established = **不可能：**{ $id } 有 epoch { $epoch } 的事务，但到达该 epoch 的服务器没有过半。
 impossible-diverged = **不可能：**{ $id } 已到达 epoch { $epoch }，但它的日志与 { $other } 在该 epoch 开始时的历史不同。
+problem-client-waits = **{ $id } 没有在提供服务**，所以拒绝了它的客户端。客户端会不断重试，连上之后再发送请求。

@@ -96,7 +96,7 @@ why-ignored-both-settled = { $me } 忽略一条迟到的消息
 why-ignored-we-observe = { $me } 不回复 { $from }
     .text = Observer 不回复投票者，否则双方会来回应答个不停。
 why-quorum-reached = { $me } 看到 { $leader } 得票过半
-    .text = **{ $leader } 已有 { $have } 票，达到过半。**{ $me } 还不下结论：它再等 { $wait }，以防更优的选票正在路上。
+    .text = **{ $leader } 已有 { $have } 票，已过半。**{ $me } 还不下结论：它再等 { $wait }，以防更优的选票正在路上。
 why-wait-restarted = { $me } 继续等待
     .text = { $same ->
         [yes] { $from } 也同意，但这已不影响结果。
@@ -217,9 +217,12 @@ why-up-to-date = { $me } 开始提供服务
 why-forwarded = { $me } 把请求转发给 { $leader }
     .text = 只有 Leader 能给写入排序，所以 `{ $op }` 交给它。客户端仍然连着 { $me }。
 why-proposed = { $me } 发起提案 { $zxid }
-    .text = 它给这个 `{ $op }` 分配下一个事务 ID，向 Follower 发送 PROPOSAL，自己也写日志。此时还没有提交。
+    .text = 它给这个 `{ $op }` 分配下一个事务 ID，向 Follower 发送 PROPOSAL，自己也写日志。{ $op ->
+        [createSession] **这只是在建立客户端的会话**：它的请求要等这个事务提交后才会发出。
+       *[other] 此时还没有提交。
+    }
 why-logged = { $me } 把 { $zxid } 写入日志
-    .text = 事务已排队等待写盘。**fsync 完成之前，不能用 ACK 为它担保。**
+    .text = 事务已排队等待写盘。**按照规则，Follower 必须等 fsync 完成才能发 ACK。**
 why-acked = { $me } 确认 { $zxid }
     .text = 这个 ACK 承诺它已经落盘，崩溃也不会丢。
 why-ack-counted = { $own ->
@@ -308,7 +311,7 @@ why-packet-waits = { $me } 收到 { $packet }
     .text = 此刻还不需要做决定：{ $me } 等到所需的条件具备后再处理。
 why-gap = 缺少 { $me } 的 { $lost } 条记录
     .text = 服务器宁可丢弃记录，也不会放慢速度或永远保存它们。
-why-violation = 被破坏：{ $invariant }
+why-violation = 不变量被破坏：“{ $invariant }”
     .text = 模拟器在运行中检查这一点，并发现：`{ $detail }`
 
 ## 客户端

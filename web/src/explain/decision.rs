@@ -190,7 +190,7 @@ fn vote_compared(
 }
 
 fn sync_chosen(me: ServerId, learner: ServerId, plan: &SyncPlan) -> Saying {
-    let count = plan.proposals.iter().map(|span| span.count()).fold(0, u64::saturating_add);
+    let count = Span::total(&plan.proposals);
     let id = match (plan.mode, plan.questions.last()) {
         (SyncMode::Diff, _) if count == 0 => "why-sync-diff-empty",
         (SyncMode::Diff, _) => "why-sync-diff",

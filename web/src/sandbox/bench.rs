@@ -118,7 +118,8 @@ impl Bench {
             let Branch { number, forked_at, .. } = branches[*current];
             branches[*current] = Branch::new(run, &self.feed, number, forked_at);
         }
-        self.state.position = next.unwrap_or(position + 1).min(self.feed.0.borrow().end());
+        self.state.position =
+            next.unwrap_or(position + usize::from(delivers)).min(self.feed.0.borrow().end());
         Ok(())
     }
 

@@ -65,6 +65,7 @@ pub fn aside(bench: &Bench, send: &Callback<Msg>) -> Html {
         bench.run().scenario().switches.iter().filter(|it| **it != Switch::TruncAcrossEpochs);
     html! {
         <section class="slot-below sandbox-tools" aria-label={t!("nav-sandbox")}>
+            if bench.position() == timeline.start() { <p class="caveat">{rich!("sandbox-hint")}</p> }
             if is_textbook(bench) {
                 <p class="caveat">{rich!("sandbox-textbook")}{" "}
                     <button class="link" data-action="replay-today" onclick={replay(bench, send).reform(|_| false)}>

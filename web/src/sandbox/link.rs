@@ -15,8 +15,6 @@ use super::problem::Problem;
 const VERSION: u32 = 1;
 /// Of `run`, in characters.
 pub const MAX_LENGTH: usize = 64 * 1024;
-/// In `then`.
-const MAX_COMMANDS: usize = 8;
 
 #[derive(Debug, PartialEq)]
 pub struct Moment {
@@ -68,11 +66,23 @@ pub fn read(get: impl Fn(&str) -> Option<String>) -> Result<Option<Moment>, Prob
     let step = get("step").map_or(Ok(StepNumber::default()), |step| step.parse());
     let then = get("then").unwrap_or_default();
     let then = then.split_terminator(';').map(str::parse).collect::<Result<Vec<Command>, _>>();
-    // These run in one go, so they may not take long.
-    let is_long = |command: &Command| matches!(command, Command::Wait { .. } | Command::Steps(_));
-    let is_brief = |then: &[Command]| then.len() <= MAX_COMMANDS && !then.iter().any(is_long);
     match (step, then) {
-        (Ok(step), Ok(then)) if is_brief(&then) => Ok(Some(Moment { scenario, step, then })),
+        (Ok(step), Ok(then)) if is_one_action(&then) => Ok(Some(Moment { scenario, step, then })),
         _ => Err(Problem::BrokenLink),
+    }
+}
+
+/// Commands run in one go, so a link may ask for no more than one of the screen's buttons does.
+fn is_one_action(commands: &[Command]) -> bool {
+    match commands {
+        []
+        | [
+            Command::Start(_)
+            | Command::Read(_)
+            | Command::Fault(_)
+            | Command::Write { count: 1, .. },
+        ] => true,
+        [Command::Read(leader), ..] => commands == Command::write_then_crash(*leader),
+        _ => false,
     }
 }

@@ -125,7 +125,15 @@ impl Sandbox {
     }
 
     fn act(&mut self, commands: Vec<Command>) {
-        self.problem = self.bench.act(commands).err().map(Problem::from);
+        let scene = self.bench.feed().0.borrow().scene(self.bench.position());
+        let waits = match commands[..] {
+            [Command::Write { server, .. } | Command::Read(server)] => {
+                let serves = scene.cards.get(&server).is_some_and(|card| card.is_serving());
+                (!serves).then_some(Problem::ClientWaits(server))
+            }
+            _ => None,
+        };
+        self.problem = self.bench.act(commands).err().map(Problem::from).or(waits);
         if self.bench.run().is_exhausted() {
             self.problem = Some(Problem::Exhausted);
         }

@@ -104,6 +104,11 @@ fn messages(bench: &Bench, send: &Callback<Msg>) -> Html {
 
 fn invariants(bench: &Bench) -> Html {
     let violations = bench.feed().0.borrow().scene(bench.position()).violations;
+    let converges = bench.run().scenario().script.contains(&Command::Converge);
+    let is_tested = |invariant: &&Invariant| {
+        converges
+            || !matches!(invariant, Invariant::Converges | Invariant::EphemeralsEndWithSession)
+    };
     let line = |invariant: &Invariant| {
         let violation = violations.iter().find(|(broken, _)| broken == invariant);
         let (class, symbol) =
@@ -119,7 +124,7 @@ fn invariants(bench: &Bench) -> Html {
         }
     };
     html! {<>
-        <p>{rich!("invariants-title.text")}</p>
-        <ul class="invariants">{for Invariant::VARIANTS.iter().map(line)}</ul>
+        <p>{t!("invariants-title.text")}</p>
+        <ul class="invariants">{for Invariant::VARIANTS.iter().filter(is_tested).map(line)}</ul>
     </>}
 }

@@ -20,6 +20,8 @@ pub enum Problem {
     NotANumber(String),
     NotALog(ServerId),
     NotACommand(String),
+    /// A request went to a server that does not serve, so no step shows it yet.
+    ClientWaits(ServerId),
     /// The run stopped at the limit of steps.
     Exhausted,
 }
@@ -47,6 +49,7 @@ impl Problem {
             Self::NotANumber(field) => rich!("problem-not-a-number", field),
             Self::NotALog(id) => rich!("problem-not-a-log", id),
             Self::NotACommand(detail) => quoted(t!("problem-not-a-command"), detail),
+            Self::ClientWaits(id) => rich!("problem-client-waits", id),
             Self::Exhausted => rich!("problem-exhausted", limit = limits::STEPS),
             Self::Scenario(ScenarioError::Syntax(detail)) => quoted(t!("problem-syntax"), detail),
             Self::Scenario(ScenarioError::OutOfRange { what, value, min, max }) => {

@@ -66,7 +66,7 @@ fn bad_links_are_refused_by_name() {
         (good.replace("v=1&", ""), Problem::BrokenLink),
         (good.replace("v=1", "v=2"), Problem::NewerLink(2)),
         (format!("{good}&then=explode"), Problem::BrokenLink),
-        (format!("{good}&then=wait 9999s"), Problem::BrokenLink),
+        (format!("{good}&then=until abdicated"), Problem::BrokenLink),
         (format!("{good}&then={}", "heal;".repeat(9)), Problem::BrokenLink),
         (
             link::write(&"A".repeat(link::MAX_LENGTH + 1), StepNumber::default()),

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use zabscope_core::{Decision, Members, Phase, Port, ServerId, State, Status, Zxid};
+use zabscope_core::{Decision, Members, Phase, ServerId, State, Status, Zxid};
 
 use super::Position;
 use super::card::{Card, Presence, SyncProgress};
 use super::flights::{Flight, Flights, Traffic};
 use super::writes::{self, Write};
-use crate::{Cause, Class, ClientEvent, Evidence, Fault, Invariant, Record, Route};
+use crate::{Cause, Class, ClientEvent, Evidence, Fault, Invariant, Record};
 
 /// Records may name any number of servers, clients and faults; a scene keeps this many of each.
 const MAX_KEPT: usize = 64;
@@ -189,15 +189,7 @@ fn ends(new: &Fault, active: &Fault) -> bool {
         (Crash(id) | PowerLoss(id) | Wipe(id) | Resume(id), Pause(paused)) => id == paused,
         (SlowDisk { server, .. }, SlowDisk { server: slow, .. }) => server == slow,
         (Delay { route, .. }, Delay { route: delayed, .. }) => route == delayed,
-        (Mend(mended), Cut(route) | Delay { route, .. }) => covers(mended, route),
+        (Mend(mended), Cut(route) | Delay { route, .. }) => mended.covers(route),
         _ => new == active,
     }
-}
-
-fn covers(outer: &Route, inner: &Route) -> bool {
-    let ways = [(inner.from, inner.to), (inner.to, inner.from)];
-    ways.into_iter().all(|(from, to)| {
-        let mut ports = [Port::Election, Port::Quorum].into_iter();
-        ports.all(|port| !inner.carries(from, to, port) || outer.carries(from, to, port))
-    })
 }

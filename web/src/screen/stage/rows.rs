@@ -1,7 +1,7 @@
 //! One row for each server: its log from sync onward, its ballot box before.
 
 use yew::prelude::*;
-use zabscope_core::{Phase, State, SyncMode, Tally, Zxid};
+use zabscope_core::{Phase, Span, State, SyncMode, Tally, Zxid};
 use zabscope_trace::timeline::{Card, LogGrid, SyncProgress};
 
 use super::{card, log};
@@ -33,7 +33,11 @@ pub fn rows(view: &View) -> Html {
 }
 
 fn row(view: &View, card: &Card, grid: &LogGrid, on_top: bool) -> Html {
-    let shows_log = card.state() != Some(State::Looking)
+    let looking = card.state() == Some(State::Looking);
+    let roomy = view.scene.cards.len() <= MAX_ROOMY_ROWS
+        && !view.settings.present
+        && !view.settings.is_narrow();
+    let shows_log = (!looking || roomy)
         && (view.scene.phase >= Phase::Sync || view.options.pinned.is_some())
         && grid.rows.contains_key(&card.id);
     let content = match card::is_absent(card) {
@@ -44,10 +48,11 @@ fn row(view: &View, card: &Card, grid: &LogGrid, on_top: bool) -> Html {
             <div class="history">
                 if shows_log {
                     {log::cells(card, grid, on_top)}
-                } else {
+                }
+                if looking || !shows_log {
                     <div class="standing">{card::vote(view, card)}{card::progress(view, card)}</div>
                 }
-                {caption(view, card)}
+                if !(looking && shows_log) { {caption(view, card)} }
             </div>
             <div class="outcome">{outcome(card)}</div>
         </>},
@@ -84,7 +89,7 @@ fn caption(view: &View, card: &Card) -> Html {
 }
 
 fn story(sync: &SyncProgress) -> String {
-    let count = sync.proposals().iter().map(|span| span.count()).fold(0, u64::saturating_add);
+    let count = Span::total(sync.proposals());
     let had = sync.had;
     match sync.mode {
         SyncMode::Diff if had == sync.zxid => t!("row-diff-empty"),

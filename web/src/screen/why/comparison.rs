@@ -27,7 +27,7 @@ fn gate(passes: bool, title: String, operands: Html, consequence: String) -> Htm
 }
 
 /// `rounds` are the sender's and ours. The finalize wait does not look at them.
-pub fn round_gate(rounds: Option<(Round, Round)>) -> Html {
+pub fn round_gate(rounds: Option<(Round, Round)>, passed: bool) -> Html {
     let Some((theirs, mine)) = rounds else {
         return gate(true, t!("gate-unchecked"), Html::default(), t!("gate-unchecked.text"));
     };
@@ -38,23 +38,20 @@ pub fn round_gate(rounds: Option<(Round, Round)>) -> Html {
     };
     let operands =
         html!(<>{widgets::round(theirs)}{sign(theirs.cmp(&mine))}{widgets::round(mine)}</>);
-    gate(theirs >= mine, title, operands, consequence)
+    gate(passed, title, operands, consequence)
 }
 
 pub fn votes(me: ServerId, rounds: Option<(Round, Round)>, comparison: Comparison) -> Html {
     let Comparison { incoming, held, decided_by, .. } = comparison;
     let row = |criterion: Criterion| {
-        let (show, ordering): (fn(Vote) -> Html, _) = match criterion {
-            Criterion::PeerEpoch => {
-                (|vote| widgets::epoch(vote.peer_epoch), incoming.peer_epoch.cmp(&held.peer_epoch))
+        let ordering = criterion.compare(incoming, held);
+        let show = |vote: Vote| -> Html {
+            match criterion {
+                Criterion::PeerEpoch => widgets::epoch(vote.peer_epoch),
+                Criterion::Zxid => widgets::zxid(vote.zxid),
+                Criterion::ServerId if vote == Vote::BLANK => "–".into(),
+                Criterion::ServerId => vote.leader.to_string().into(),
             }
-            Criterion::Zxid => (|vote| widgets::zxid(vote.zxid), incoming.zxid.cmp(&held.zxid)),
-            Criterion::ServerId => (
-                |vote| {
-                    if vote == Vote::BLANK { "–".into() } else { vote.leader.to_string().into() }
-                },
-                incoming.leader.cmp(&held.leader),
-            ),
         };
         let (class, result) = match decided_by.map_or(Ordering::Less, |first| criterion.cmp(&first))
         {
@@ -76,7 +73,7 @@ pub fn votes(me: ServerId, rounds: Option<(Round, Round)>, comparison: Compariso
     };
     let newer_round = rounds.is_some_and(|(theirs, mine)| theirs > mine);
     html! {<>
-        {round_gate(rounds)}
+        {round_gate(rounds, true)}
         <table class="figure ranking">
             <thead><tr>
                 <th scope="col">{t!("rank-rule")}</th>
@@ -96,7 +93,7 @@ pub fn report(leader: ServerId, tally: Tally, confirms: bool) -> Html {
     html! {
         <table class="figure"><tbody>
             {question(t!("report-backed", leader), count.into(), yes_or_no(backed), !backed)}
-            {question(t!("report-confirmed", leader), Html::default(), yes_or_no(confirms), backed)}
+            {question(t!("report-confirmed", leader), Html::default(), if confirms { yes_or_no(true) } else { t!("report-not-heard") }, backed)}
         </tbody></table>
     }
 }

@@ -7,7 +7,7 @@ mod write;
 use yew::prelude::*;
 use zabscope_core::Decision;
 use zabscope_trace::timeline::Step;
-use zabscope_trace::{Cause, Evidence};
+use zabscope_trace::{Cause, Class, Evidence};
 
 use super::{Msg, Panel, View, panels};
 use crate::explain;
@@ -55,7 +55,7 @@ fn explanation(view: &View, step: &Step) -> Html {
             <p class="inferred">{t!("why-paired-by-content")}</p>
         }
         <p class="links">
-            {link(Panel::Counters, t!("counters-title"))}
+            if record.class() != Class::Transaction { {link(Panel::Counters, t!("counters-title"))} }
             if record.quote.is_none() && !explain::log_lines(record).is_empty() { {link(Panel::LogLine, t!("log-line-title"))} }
             if !record.decisions.is_empty() { {link(Panel::Source, t!("source-title"))} }
         </p>
@@ -75,7 +75,7 @@ fn figure(view: &View, step: &Step) -> Option<Html> {
             Some(comparison::votes(me, None, comparison))
         }
         Decision::StaleRound { theirs, mine, .. } => {
-            Some(comparison::round_gate(Some((theirs, mine))))
+            Some(comparison::round_gate(Some((theirs, mine)), false))
         }
         Decision::ReportWeighed { report, tally, leader_confirms, .. } => {
             Some(comparison::report(report.vote.leader, tally, leader_confirms))

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 use zabscope_core::decision::{Question, SyncPlan};
-use zabscope_core::{ServerId, SyncMode, Zxid};
+use zabscope_core::{ServerId, Span, SyncMode, Zxid};
 
 use super::comparison::sign;
 use super::{question, yes_or_no};
@@ -20,7 +20,7 @@ pub fn questions(
         let (text, operands, yes) = words(had, *asked);
         question(text, operands.into(), yes_or_no(yes), index + 1 == plan.questions.len())
     });
-    let count = plan.proposals.iter().map(|span| span.count()).fold(0, u64::saturating_add);
+    let count = Span::total(&plan.proposals);
     let epoch = view.scene.cards.get(&leader).and_then(|card| card.status.accepted_epoch);
     let packet = |class: String, text: String| html!(<li {class}>{text}</li>);
     html! {<>

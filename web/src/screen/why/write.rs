@@ -1,7 +1,7 @@
 //! One write, from its client through each ACK to its commit.
 
 use yew::prelude::*;
-use zabscope_core::ServerId;
+use zabscope_core::{ServerId, Tally};
 use zabscope_trace::timeline::Write;
 
 use super::question;
@@ -20,7 +20,8 @@ pub fn journey(view: &View, write: &Write) -> Html {
     let members = &view.scene.members;
     let mut path = vec![t!("write-client"), name(write.origin), name(write.leader)];
     path.dedup();
-    let acks = t!("report-count", have = write.acks.len(), need = view.scene.quorum());
+    let count = |tally: Tally| t!("report-count", have = tally.have, need = tally.need);
+    let acks = write.tally.map_or_else(|| "…".to_owned(), count);
     let stage = if write.committed { 3 } else { 1 + usize::from(!write.acks.is_empty()) };
     let done = |done: bool| if done { "✓" } else { "…" }.to_owned();
     html! {
