@@ -1,4 +1,4 @@
-//! Builds the browser app and leaves its files, gzipped, in `OUT_DIR` for `app` to embed.
+//! Builds the browser app and leaves its files, compressed, in `OUT_DIR` for `app` to embed.
 
 #[path = "build/toolchain.rs"]
 mod toolchain;
@@ -9,6 +9,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use brotli::CompressorWriter;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use wasm_bindgen_cli_support::Bindgen;
@@ -17,6 +18,8 @@ use toolchain::TARGET;
 
 /// Set it to work on the server alone: the page then says that it was left out.
 const WITHOUT_APP: &str = "ZABSCOPE_WITHOUT_APP";
+/// 4 MiB, which holds the whole wasm.
+const BROTLI_WINDOW_BITS: u32 = 22;
 
 fn main() -> Result<()> {
     let server = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
@@ -24,10 +27,13 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let release = env::var("PROFILE")? == "release";
     let embed = |name: &str, bytes: &[u8]| -> Result<()> {
-        let level = if release { Compression::best() } else { Compression::fast() };
-        let mut encoder = GzEncoder::new(Vec::new(), level);
-        encoder.write_all(bytes)?;
-        Ok(fs::write(out.join(format!("{name}.gz")), encoder.finish()?)?)
+        let (gzip_level, brotli_quality) = if release { (9, 11) } else { (1, 0) };
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::new(gzip_level));
+        gzip.write_all(bytes)?;
+        fs::write(out.join(format!("{name}.gz")), gzip.finish()?)?;
+        let mut brotli = CompressorWriter::new(Vec::new(), 0, brotli_quality, BROTLI_WINDOW_BITS);
+        brotli.write_all(bytes)?;
+        Ok(fs::write(out.join(format!("{name}.br")), brotli.into_inner())?)
     };
 
     println!("cargo::rerun-if-env-changed={WITHOUT_APP}");
@@ -58,8 +64,8 @@ fn main() -> Result<()> {
     if release {
         bind("app", compile(root, &out, release, &["--no-default-features"])?)?;
     } else {
-        for kind in ["wasm", "js"] {
-            fs::copy(out.join(format!("live.{kind}.gz")), out.join(format!("app.{kind}.gz")))?;
+        for kind in ["wasm.gz", "wasm.br", "js.gz", "js.br"] {
+            fs::copy(out.join(format!("live.{kind}")), out.join(format!("app.{kind}")))?;
         }
     }
     embed("app.css", &stylesheet(&root.join("static/css"))?)?;

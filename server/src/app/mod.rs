@@ -6,7 +6,7 @@ use std::io::Read;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flate2::read::GzDecoder;
@@ -26,6 +26,8 @@ struct Asset {
     gzipped: &'static [u8],
     /// For clients that take no gzip. Unpacked once, and off the thread that the node runs on.
     unpacked: OnceCell<Bytes>,
+    /// A fifth smaller, but browsers ask for it only on loopback and over TLS.
+    brotli: &'static [u8],
 }
 
 macro_rules! asset {
@@ -35,6 +37,7 @@ macro_rules! asset {
             content_type: $content_type,
             gzipped: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".gz")),
             unpacked: OnceCell::const_new(),
+            brotli: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".br")),
         }
     };
 }
@@ -76,13 +79,16 @@ impl Asset {
             (header::CACHE_CONTROL, "no-cache"),
             (header::VARY, "accept-encoding"),
         ];
-        let accepted = request.get(header::ACCEPT_ENCODING).map(HeaderValue::to_str);
-        if accepted.is_some_and(|list| list.is_ok_and(|list| list.contains("gzip"))) {
-            let body = Bytes::from_static(self.gzipped);
-            (headers, [(header::CONTENT_ENCODING, "gzip")], body).into_response()
-        } else {
-            let unpack = async || spawn_blocking(|| self.plain().into()).await.expect("it ran");
-            (headers, self.unpacked.get_or_init(unpack).await.clone()).into_response()
+        let accepted = request.get(header::ACCEPT_ENCODING).and_then(|list| list.to_str().ok());
+        let mut encodings = [("br", self.brotli), ("gzip", self.gzipped)].into_iter();
+        match encodings.find(|(name, _)| accepted.is_some_and(|list| list.contains(name))) {
+            Some((name, bytes)) => {
+                (headers, [(header::CONTENT_ENCODING, name)], Bytes::from_static(bytes)).into_response()
+            }
+            None => {
+                let unpack = async || spawn_blocking(|| self.plain().into()).await.expect("it ran");
+                (headers, self.unpacked.get_or_init(unpack).await.clone()).into_response()
+            }
         }
     }
 }
