@@ -40,7 +40,7 @@ fn main() -> Result<()> {
     if env::var_os(WITHOUT_APP).is_some_and(|value| !value.is_empty() && value != "0") {
         embed("index.html", include_bytes!("../static/without-app.html"))?;
         let others =
-            ["app.css", "app.js", "app.wasm", "live.js", "live.wasm", "boot.js", "icon.svg"];
+            ["app.css", "app.js", "app.wasm", "full.js", "full.wasm", "boot.js", "icon.svg"];
         return others.into_iter().try_for_each(|name| embed(name, &[]));
     }
 
@@ -59,13 +59,13 @@ fn main() -> Result<()> {
         embed(&format!("{name}.wasm"), &fs::read(out.join(format!("{name}_bg.wasm")))?)?;
         embed(&format!("{name}.js"), &fs::read(out.join(format!("{name}.js")))?)
     };
-    // `live` is the whole app, and `app` all but the Live page. Size is no aim of a debug build.
-    bind("live", compile(root, &out, release, &[])?)?;
+    // `app` is `full` without the Live and Myths pages. Size is no aim of a debug build.
+    bind("full", compile(root, &out, release, &[])?)?;
     if release {
         bind("app", compile(root, &out, release, &["--no-default-features"])?)?;
     } else {
         for kind in ["wasm.gz", "wasm.br", "js.gz", "js.br"] {
-            fs::copy(out.join(format!("live.{kind}")), out.join(format!("app.{kind}")))?;
+            fs::copy(out.join(format!("full.{kind}")), out.join(format!("app.{kind}")))?;
         }
     }
     embed("app.css", &stylesheet(&root.join("static/css"))?)?;

@@ -1,6 +1,6 @@
-// The Live page is large, so only its own address loads the build that has it.
+// Only their own addresses load the build that has the Live and Myths pages.
 const page = location.hash.split(/[#/?]/).find(Boolean);
-const build = page === "live" ? "live" : "app";
+const build = ["live", "myths"].includes(page) ? "full" : "app";
 const suffix = document.querySelector("meta[name=wasm-suffix]").content;
 
 let [{ default: init }, wasm] = await Promise.all([import(`./${build}.js`), fetch(build + suffix)]);

@@ -17,7 +17,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map(|entry| entry.map(|e| e.path()))
             .collect::<Result<Vec<_>, _>>()?;
         files.retain(|file| file.extension().is_some_and(|found| found == extension));
-        files.retain(|file| cfg!(feature = "live") || !file.ends_with("live.ftl"));
+        let only_in_full =
+            |file: &PathBuf| file.ends_with("live.ftl") || file.ends_with("myths.ftl");
+        files.retain(|file| cfg!(feature = "full") || !only_in_full(file));
         files.sort();
         let mut entries = String::new();
         for file in files {

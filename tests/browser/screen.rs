@@ -46,14 +46,14 @@ fn startup_5_steps_to_its_end_and_back_again() {
 #[test]
 fn every_scenario_gives_the_same_transcript_as_it_does_natively() {
     let (site, browser) = (Site::export(), Browser::start());
-    browser.open(&site.url(""));
+    browser.open(&site.url("#/myths"));
     let scenarios = Path::new(env!("CARGO_MANIFEST_DIR")).join("../static/scenarios");
     for path in fs::read_dir(scenarios).unwrap().map(|entry| entry.unwrap().path()) {
         // A scenario that breaks a rule on purpose exits with 1.
         let native = Command::new(crate::binary()).arg("sim").arg(&path).output().unwrap().stdout;
         let scenario = serde_json::json!(fs::read_to_string(&path).unwrap());
         let in_browser: String =
-            browser.run(&format!("return (await import('./app.js')).transcript({scenario})"));
+            browser.run(&format!("return (await import('./full.js')).transcript({scenario})"));
         assert!(in_browser.lines().count() > 5, "{path:?}");
         assert_eq!(in_browser, String::from_utf8(native).unwrap(), "{path:?}");
     }

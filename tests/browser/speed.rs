@@ -4,6 +4,7 @@ use zabscope_sim::{Command, Run, Scenario};
 use zabscope_trace::Class;
 
 use super::{Browser, Site};
+use crate::harness::Demo;
 
 /// Each sample is an input dispatched as a frame begins, timed until the step is painted.
 const MEASURE: &str = "
@@ -62,11 +63,21 @@ fn summary(mut samples: Vec<f64>) -> String {
 #[ignore = "a benchmark, for a release build on a quiet machine"]
 fn first_load_step_and_seek() {
     let (site, browser) = (Site::export(), Browser::start());
-    browser.open(&site.url("#/sandbox"));
-    let bytes: u64 = browser.run(
-        "return performance.getEntries().reduce((sum, it) => sum + (it.transferSize ?? 0), 0)",
+    let first_load = |url: &str| -> u64 {
+        browser.open(url);
+        browser.run(
+            "return performance.getEntries().reduce((sum, it) => sum + (it.transferSize ?? 0), 0)",
+        )
+    };
+    let demo = Demo::start(1);
+    let bytes = first_load(&format!("http://{}/", demo.address));
+    let live = first_load(&format!("http://{}/#/live", demo.address));
+    println!("first load from zabscope: {} kB; of the Live page: {} kB", bytes / 1000, live / 1000);
+    drop(demo);
+    println!(
+        "from a host that compresses nothing: {} kB",
+        first_load(&site.url("#/sandbox")) / 1000
     );
-    println!("first load, from a host that compresses nothing: {} kB", bytes / 1000);
 
     for steps in [10_000, 100_000] {
         browser.upload(".topbar input[type=file]", "long.toml", history(steps).to_toml());

@@ -33,19 +33,19 @@ pub fn App() -> Html {
 
     let route = (*route).clone();
     let page = match route.segments()[..] {
+        // At these addresses, `boot.js` loads the full build.
+        ["live" | "myths", ..] if !cfg!(feature = "full") => {
+            _ = window().location().reload();
+            Html::default()
+        }
         [] => html!(<LessonPage id="startup-3" route={route.clone()} />),
         ["lesson", id] => html!(<LessonPage key={id} id={id.to_owned()} route={route.clone()} />),
         ["lessons"] => html!(<LessonList />),
-        ["myths"] => html!(<Myths />),
+        ["myths"] if cfg!(feature = "full") => html!(<Myths />),
         ["glossary"] => html!(<Glossary route={route.clone()} />),
         ["sandbox"] => html!(<Sandbox route={route.clone()} />),
-        ["live"] | ["live", "replay"] if cfg!(feature = "live") => {
+        ["live"] | ["live", "replay"] if cfg!(feature = "full") => {
             html!(<LivePage route={route.clone()} />)
-        }
-        // At this address, `boot.js` loads the build that has the Live page.
-        ["live"] | ["live", "replay"] => {
-            _ = window().location().reload();
-            Html::default()
         }
         _ => not_found(),
     };

@@ -26,6 +26,7 @@ fn start() {
 }
 
 /// What `zabscope sim` prints for this scenario, so that the two builds can be compared.
+#[cfg(feature = "full")]
 #[wasm_bindgen]
 pub fn transcript(scenario: &str) -> Result<String, String> {
     let run = zabscope_sim::Scenario::from_toml(scenario).and_then(zabscope_sim::Run::play);

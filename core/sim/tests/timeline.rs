@@ -160,6 +160,9 @@ fn a_steps_causes_leave_out_what_could_not_have_reached_it() {
         timeline.latest().cards[&timeline.step(elected).unwrap().record.server.unwrap()].state(),
         Some(State::Looking)
     );
-    assert_eq!(Vec::from_iter(timeline.causes(elected, 0).into_keys()), [ServerId(1), ServerId(2)]);
+    assert_eq!(
+        BTreeSet::from_iter(timeline.causes(elected, 0).into_keys()),
+        [ServerId(1), ServerId(2)].into()
+    );
     assert_eq!("9.3".parse(), Ok(StepNumber { notable: 9, routine: 3 }));
 }

@@ -44,11 +44,11 @@ macro_rules! asset {
 
 static INDEX: Asset = asset!("index.html", "text/html; charset=utf-8");
 static WASM: [Asset; 2] =
-    [asset!("app.wasm", "application/wasm"), asset!("live.wasm", "application/wasm")];
+    [asset!("app.wasm", "application/wasm"), asset!("full.wasm", "application/wasm")];
 static OTHERS: [Asset; 5] = [
     asset!("app.css", "text/css; charset=utf-8"),
     asset!("app.js", "text/javascript; charset=utf-8"),
-    asset!("live.js", "text/javascript; charset=utf-8"),
+    asset!("full.js", "text/javascript; charset=utf-8"),
     asset!("boot.js", "text/javascript; charset=utf-8"),
     asset!("icon.svg", "image/svg+xml"),
 ];
@@ -83,7 +83,8 @@ impl Asset {
         let mut encodings = [("br", self.brotli), ("gzip", self.gzipped)].into_iter();
         match encodings.find(|(name, _)| accepted.is_some_and(|list| list.contains(name))) {
             Some((name, bytes)) => {
-                (headers, [(header::CONTENT_ENCODING, name)], Bytes::from_static(bytes)).into_response()
+                (headers, [(header::CONTENT_ENCODING, name)], Bytes::from_static(bytes))
+                    .into_response()
             }
             None => {
                 let unpack = async || spawn_blocking(|| self.plain().into()).await.expect("it ran");

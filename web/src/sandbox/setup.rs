@@ -1,6 +1,6 @@
 //! The set-up editor: how many servers, what their disks hold, and the timeouts.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use strum::VariantArray;
 use yew::prelude::*;
@@ -37,7 +37,7 @@ pub struct Draft {
     opening: Opening,
     numbers: [String; NUMBERS.len()],
     /// Each server's log, accepted epoch and current epoch.
-    disks: BTreeMap<ServerId, [String; 3]>,
+    disks: HashMap<ServerId, [String; 3]>,
 }
 
 impl Draft {
@@ -62,9 +62,8 @@ impl Draft {
             *field(&mut scenario.settings) = number;
         }
         let members = scenario.members();
-        for (&id, [log, accepted, current]) in
-            self.disks.iter().filter(|(id, _)| members.contains(**id))
-        {
+        for id in members.all() {
+            let Some([log, accepted, current]) = self.disks.get(&id) else { continue };
             let epoch = |text: &str| match text.trim() {
                 "" => Ok(None),
                 text => text

@@ -1,6 +1,6 @@
 //! The servers' logs as one grid, aligned by zxid, with the dull stretches folded.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
 use zabscope_core::status::LogShape;
 use zabscope_core::{ServerId, Span, SyncMode, Zxid};
@@ -11,7 +11,7 @@ use super::{Card, Scene, SyncProgress};
 pub struct LogGrid {
     pub columns: Vec<Column>,
     /// For each server whose log is known.
-    pub rows: BTreeMap<ServerId, LogRow>,
+    pub rows: HashMap<ServerId, LogRow>,
 }
 
 /// One zxid, or `count` of them folded together.
@@ -56,7 +56,9 @@ impl Scene {
             .values()
             .filter_map(|card| Some((card, card.status.log.as_ref()?)))
             .collect();
-        logs.sort_by_key(|(card, _)| Some(card.id) != focus);
+        if let Some(index) = logs.iter().position(|(card, _)| Some(card.id) == focus) {
+            logs[..=index].rotate_right(1);
+        }
         let axis = Axis::new(logs.iter().flat_map(|&(card, log)| known_spans(card, log)));
         let anchors = logs.iter().flat_map(|&(card, log)| anchors(card, log));
         let anchors: Vec<_> = anchors.filter_map(|zxid| axis.rank_at_or_before(zxid)).collect();
@@ -129,7 +131,7 @@ impl Axis {
     fn new(spans: impl Iterator<Item = Span>) -> Self {
         let mut spans: Vec<_> =
             spans.filter(|span| Zxid::ZERO < span.first && span.first <= span.last).collect();
-        spans.sort_by_key(|span| span.first);
+        spans.sort_unstable_by_key(|span| span.first);
         spans.dedup_by(|next, kept| {
             let overlaps = next.first <= kept.last;
             if overlaps {
@@ -167,11 +169,15 @@ impl Axis {
             anchors.iter().flat_map(move |at| [at.checked_sub(distance), Some(at + distance)])
         });
         // A column begins at each of these ranks.
-        let mut edges = BTreeSet::from([0, len]);
+        let mut edges = vec![0, len];
+        edges.dedup();
         for rank in around.flatten().filter(|rank| *rank < len) {
-            let new = [rank, rank + 1].into_iter().filter(|edge| !edges.contains(edge)).count();
-            if edges.len() - 1 + new <= width {
-                edges.extend([rank, rank + 1]);
+            let new = [rank, rank + 1].into_iter().filter(|edge| !edges.contains(edge));
+            let new = Vec::from_iter(new);
+            if edges.len() - 1 + new.len() <= width {
+                for edge in new {
+                    edges.insert(edges.partition_point(|other| *other < edge), edge);
+                }
             }
         }
         let column = |(&from, &to): (&u64, &u64)| Column {

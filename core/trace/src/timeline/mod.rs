@@ -10,7 +10,7 @@ mod scene;
 mod verdict;
 mod writes;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -69,7 +69,7 @@ pub struct Timeline {
     checkpoints: VecDeque<Scene>,
     latest: Scene,
     notable: VecDeque<Position>,
-    lanes: BTreeMap<ServerId, Changes<Activity>>,
+    lanes: HashMap<ServerId, Changes<Activity>>,
     phases: Changes<Phase>,
 }
 
@@ -87,7 +87,7 @@ impl Timeline {
             checkpoints: VecDeque::new(),
             latest: Scene::new(members),
             notable: VecDeque::new(),
-            lanes: BTreeMap::new(),
+            lanes: HashMap::new(),
             phases: Changes::default(),
         }
     }
@@ -262,9 +262,10 @@ impl Timeline {
 
     /// For each server, its last step that could have influenced the one at `position`,
     /// looking back no further than `earliest`.
-    pub fn causes(&self, position: Position, earliest: Position) -> BTreeMap<ServerId, Position> {
+    pub fn causes(&self, position: Position, earliest: Position) -> HashMap<ServerId, Position> {
         let server_at = |at| self.step(at).and_then(|step| step.record.server);
-        let mut frontier = BTreeMap::from_iter(server_at(position).map(|id| (id, position)));
+        let mut frontier: HashMap<_, _> =
+            HashMap::from_iter(server_at(position).map(|id| (id, position)));
         for at in (earliest..=position).rev() {
             let reached =
                 server_at(at).and_then(|id| frontier.get(&id)).is_some_and(|&to| at <= to);

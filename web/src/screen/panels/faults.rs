@@ -1,6 +1,6 @@
 //! "Break something": a server, a link, or the whole network.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use yew::prelude::*;
 use zabscope_core::{Port, ServerId};
@@ -22,7 +22,7 @@ pub struct Draft {
     reversed: bool,
     port: Option<Port>,
     /// Each server's group; by default the first.
-    sides: BTreeMap<ServerId, usize>,
+    sides: HashMap<ServerId, usize>,
 }
 
 impl View<'_> {

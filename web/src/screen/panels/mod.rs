@@ -3,8 +3,9 @@
 mod faults;
 mod server;
 
+use strum::VariantArray;
 use yew::prelude::*;
-use zabscope_core::{Epoch, Round, ServerId};
+use zabscope_core::{DecisionKind, Epoch, Round, ServerId};
 
 use super::{Msg, View};
 use crate::glossary::Term;
@@ -91,13 +92,14 @@ fn log_line(view: &View) -> Html {
 
 fn source(view: &View) -> Html {
     let decisions = view.step.iter().flat_map(|step| &step.record.decisions);
-    let kinds = std::collections::BTreeSet::from_iter(decisions.map(|decision| decision.kind()));
+    let made = |kind: &DecisionKind| decisions.clone().any(|decision| decision.kind() == *kind);
+    let kinds = DecisionKind::VARIANTS.iter().copied().filter(made);
     let rule = |kind| {
         let zabscope_trace::Source { file, function } = zabscope_trace::source(kind);
         html!(<><dt><code>{kind.to_string()}</code></dt><dd>{rich!("source-place", function, file)}</dd></>)
     };
     html! {<>
         <p>{t!("source-title.text")}</p>
-        <dl class="legend-list">{for kinds.into_iter().map(rule)}</dl>
+        <dl class="legend-list">{for kinds.map(rule)}</dl>
     </>}
 }

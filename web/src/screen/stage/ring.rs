@@ -1,6 +1,6 @@
 //! Cards in a ring, with the messages between them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use yew::prelude::*;
 use zabscope_core::{Phase, ServerId};
@@ -45,7 +45,7 @@ pub fn ring(view: &View) -> Html {
     let measures = Measures::of(view);
     let Size { width, height } = measures.stage;
     let cards = &view.scene.cards;
-    let rects: BTreeMap<ServerId, Rect> = (cards.values())
+    let rects: HashMap<ServerId, Rect> = (cards.values())
         .zip(seats(cards.len(), measures.stage, measures.card))
         .map(|(card, centre)| {
             let size = if card::is_absent(card) { measures.absent_card } else { measures.card };
@@ -93,9 +93,9 @@ fn ring_card(view: &View, card: &Card, rect: Rect) -> Html {
     card::frame(view, card, classes!("card"), place(rect), content)
 }
 
-fn links(view: &View, rects: &BTreeMap<ServerId, Rect>) -> Html {
-    let pairs =
-        rects.iter().flat_map(|a| rects.iter().filter(move |b| a.0 < b.0).map(move |b| (a, b)));
+fn links(view: &View, rects: &HashMap<ServerId, Rect>) -> Html {
+    let seats = || view.scene.cards.keys().filter_map(|id| rects.get_key_value(id));
+    let pairs = seats().flat_map(|a| seats().filter(move |b| a.0 < b.0).map(move |b| (a, b)));
     let link = |((&a, from), (&b, to)): ((&ServerId, &Rect), (&ServerId, &Rect))| {
         let faulty = view.side(a) != view.side(b)
             || view.scene.faults.iter().any(|fault| match fault {
@@ -124,14 +124,14 @@ fn links(view: &View, rects: &BTreeMap<ServerId, Rect>) -> Html {
 fn messages(
     view: &View,
     measures: &Measures,
-    rects: &BTreeMap<ServerId, Rect>,
+    rects: &HashMap<ServerId, Rect>,
     taken: &mut Vec<Rect>,
 ) -> (Html, Html) {
     let ends = |envelope: &Envelope| {
         rects.get(&envelope.from).copied().zip(rects.get(&envelope.to).copied())
     };
     let (mut arrows, mut labels) = (Vec::new(), Vec::new());
-    let mut drawn = BTreeSet::new();
+    let mut drawn = HashSet::new();
 
     if let Some((envelope, (from, to))) = view.delivered().and_then(|e| Some((e, ends(e)?))) {
         let name = message_name(envelope);

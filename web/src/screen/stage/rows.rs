@@ -16,10 +16,13 @@ pub fn rows(view: &View) -> Html {
     let scene = &view.scene;
     let leader =
         scene.leaders().first().map(|card| card.id).filter(|_| scene.phase > Phase::Election);
-    let mut cards = Vec::from_iter(scene.cards.values());
-    if leader.is_some() {
-        cards.sort_by_key(|card| (Some(card.id) != leader, card::is_absent(card)));
-    }
+    // Once there is a leader, it goes on top, and the absent to the bottom.
+    let tier = |card: &Card| {
+        leader.filter(|id| *id != card.id).map_or(0, |_| 1 + u8::from(card::is_absent(card)))
+    };
+    let cards = Vec::from_iter(
+        (0..3).flat_map(|at| scene.cards.values().filter(move |card| tier(card) == at)),
+    );
     let (count, cell_width) = log::measure(view);
     let grid = scene.log_grid(count, view.actor());
     let running = cards.iter().filter(|card| !card::is_absent(card)).count();

@@ -1,6 +1,6 @@
 //! One lane for each server, time rightward, spaced by step.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use yew::prelude::*;
 use zabscope_core::{Port, ServerId, State};
@@ -24,9 +24,9 @@ const HIDDEN_SHARE: f32 = 0.28;
 struct Lanes<'a> {
     view: &'a View<'a>,
     layout: Layout,
-    rows: BTreeMap<ServerId, f32>,
+    rows: HashMap<ServerId, f32>,
     /// The causes of the selected step: for each server, its last step among them.
-    causes: Option<BTreeMap<ServerId, Position>>,
+    causes: Option<HashMap<ServerId, Position>>,
 }
 
 pub fn lanes(view: &View) -> Html {
@@ -46,7 +46,7 @@ pub fn lanes(view: &View) -> Html {
     html! {
         <svg class="lanes" viewBox={format!("0 0 {width} {HEIGHT}")} role="img" aria-label={t!("timeline-described")}>
             <rect class="paper" width={width.to_string()} height={HEIGHT.to_string()} />
-            <g>{for lanes.rows.iter().map(|(&id, &y)| lanes.lane(id, y))}</g>
+            <g>{for view.scene.cards.keys().map(|id| lanes.lane(*id, lanes.rows[id]))}</g>
             <g>{for columns.iter().map(|column| lanes.arrows(column))}</g>
             <path class="cursor" d={format!("M{cursor:.0} 0V{FLOOR}")} />
             <g>{for columns.iter().map(|column| lanes.mark(column))}</g>
@@ -112,7 +112,7 @@ impl Lanes<'_> {
     /// How a step stands to the present and to the selection.
     fn emphasis(&self, position: Position, server: Option<ServerId>) -> &'static str {
         let now = self.view.now;
-        let is_cause = |causes: &BTreeMap<_, _>| {
+        let is_cause = |causes: &HashMap<_, _>| {
             server.and_then(|id| causes.get(&id)).is_some_and(|&last| position <= last)
         };
         match &self.causes {
