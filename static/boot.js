@@ -1,6 +1,8 @@
 // Only their own addresses load the build that has the Live and Myths pages.
-const page = location.hash.split(/[#/?]/).find(Boolean);
-const build = ["live", "myths"].includes(page) ? "full" : "app";
+const [, path, query] = location.hash.match(/([^?]*)\??(.*)/);
+const page = path.split(/[#/]/).find(Boolean);
+const full = ["live", "myths"].includes(page) || new URLSearchParams(query).has("myth");
+const build = full ? "full" : "app";
 const suffix = document.querySelector("meta[name=wasm-suffix]").content;
 
 let [{ default: init }, wasm] = await Promise.all([import(`./${build}.js`), fetch(build + suffix)]);

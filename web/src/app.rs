@@ -32,9 +32,11 @@ pub fn App() -> Html {
     settings.apply();
 
     let route = (*route).clone();
+    // At these addresses, `boot.js` loads the full build.
+    let needs_full =
+        matches!(route.segments()[..], ["live" | "myths", ..]) || route.get("myth").is_some();
     let page = match route.segments()[..] {
-        // At these addresses, `boot.js` loads the full build.
-        ["live" | "myths", ..] if !cfg!(feature = "full") => {
+        _ if needs_full && !cfg!(feature = "full") => {
             _ = window().location().reload();
             Html::default()
         }
