@@ -24,7 +24,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut entries = String::new();
         for file in files {
             let name = file.file_stem().unwrap_or_default();
-            writeln!(entries, "({name:?}, include_str!({file:?})),")?;
+            let text = fs::read_to_string(&file)?;
+            // Comments, in Fluent and TOML alike, need not be downloaded.
+            let lines = text.split_inclusive('\n').filter(|line| !line.starts_with('#'));
+            writeln!(entries, "({name:?}, {:?}),", String::from_iter(lines))?;
         }
         fs::write(out.join(directory.replace('/', "-") + ".rs"), format!("&[{entries}]"))?;
     }
