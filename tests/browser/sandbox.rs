@@ -52,19 +52,22 @@ fn acting_in_the_past_keeps_the_old_future_as_a_branch() {
     let site = Site::export();
     let browser = open_serving(&site);
     browser.press(Key::Home, 1);
-    browser.press(Key::Right, 7);
+    browser.press(Key::Right, 17);
     browser.click("[data-action=messages]");
     let choices = browser.each::<String>(".choices li", "it.textContent");
     let vote = choices.iter().rposition(|choice| choice.contains("votes for")).unwrap();
     browser.click(&format!(".choices li:nth-child({}) button", vote + 1));
     let (from, to) = (&choices[vote][..2], &choices[vote]["S1 → ".len()..][..2]);
-    assert_eq!(browser.text("#why .eyebrow"), format!("Step 8 · {to} receives a vote from {from}"));
+    assert_eq!(
+        browser.text("#why .eyebrow"),
+        format!("Step 18 · {to} receives a vote from {from}")
+    );
     browser.click("[data-server='5'] [data-action=menu]");
     browser.click("#why [data-action=crash]");
     browser.press(Key::End, 1);
     assert_eq!(browser.states()[3..], ["LEADING", "DOWN"]);
     let branches = browser.text(".branches option");
-    assert!(branches.starts_with("main · S5 leads epoch 1.\n#1 from step 7 · "), "{branches}");
+    assert!(branches.starts_with("main · S5 leads epoch 1.\n#1 from step 17 · "), "{branches}");
     assert!(branches.ends_with("S4 leads epoch 1."), "{branches}");
 
     browser.choose(".branches select", "main");

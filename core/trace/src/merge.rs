@@ -57,7 +57,9 @@ struct Sends {
 enum Sending {
     /// Its index in [`Sends::merged`].
     Merged(usize),
-    Queued,
+    Queued {
+        exactly: bool,
+    },
     Missing,
 }
 
@@ -99,21 +101,19 @@ impl Merger {
             let (record, arrived) = stream.queue.front()?;
             Some((stream.time_of(record), *server, record, now_ms.saturating_sub(*arrived)))
         });
-        let (mut ready, mut blocked) = (Vec::new(), Vec::new());
-        for (time, server, record, age) in heads {
-            let (wait, list) = match &record.cause {
+        let ranked = heads.map(|(time, server, record, age)| {
+            let (rank, wait) = match &record.cause {
                 Cause::Received(envelope) => match self.sending(envelope) {
-                    Sending::Merged(_) => (HOLD_MS, &mut ready),
-                    Sending::Queued => (PATIENCE_MS, &mut blocked),
-                    Sending::Missing if self.is_watched(envelope.from) => (PATIENCE_MS, &mut ready),
-                    Sending::Missing => (HOLD_MS, &mut ready),
+                    Sending::Queued { exactly } => (1 + u8::from(exactly), PATIENCE_MS),
+                    Sending::Missing if self.is_watched(envelope.from) => (0, PATIENCE_MS),
+                    Sending::Merged(_) | Sending::Missing => (0, HOLD_MS),
                 },
-                _ => (HOLD_MS, &mut ready),
+                _ => (0, HOLD_MS),
             };
-            list.push((time, server, age >= wait));
-        }
-        // All heads wait on one another only if a pairing by content was wrong.
-        let (_, server, waited) = ready.into_iter().min().or(blocked.into_iter().min())?;
+            (rank, time, server, age >= wait)
+        });
+        // All heads wait on one another only if a pairing by content was wrong, so that one yields.
+        let (_, _, server, waited) = ranked.min()?;
         waited.then_some(server)
     }
 
@@ -125,12 +125,14 @@ impl Merger {
         let Some(sends) = self.routes.get(&(received.from, received.to)) else {
             return Sending::Missing;
         };
-        let find = |same: fn(&Envelope, &Envelope) -> bool| {
+        let find = |same: fn(&Envelope, &Envelope) -> bool, exactly| {
             let merged = sends.merged.iter().position(|(sent, _)| same(sent, received));
             let queued = || sends.queued.iter().take(LOOKAHEAD).any(|sent| same(sent, received));
-            merged.map(Sending::Merged).or_else(|| queued().then_some(Sending::Queued))
+            merged.map(Sending::Merged).or_else(|| queued().then_some(Sending::Queued { exactly }))
         };
-        find(Envelope::eq).or_else(|| find(Envelope::is_like)).unwrap_or(Sending::Missing)
+        find(Envelope::eq, true)
+            .or_else(|| find(Envelope::is_like, false))
+            .unwrap_or(Sending::Missing)
     }
 
     fn pop(&mut self, server: Option<ServerId>) -> Option<Record> {
