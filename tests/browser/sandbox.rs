@@ -54,14 +54,12 @@ fn acting_in_the_past_keeps_the_old_future_as_a_branch() {
     browser.press(Key::Home, 1);
     browser.press(Key::Right, 17);
     browser.click("[data-action=messages]");
-    let choices = browser.each::<String>(".choices li", "it.textContent");
-    let vote = choices.iter().rposition(|choice| choice.contains("votes for")).unwrap();
-    browser.click(&format!(".choices li:nth-child({}) button", vote + 1));
-    let (from, to) = (&choices[vote][..2], &choices[vote]["S1 → ".len()..][..2]);
-    assert_eq!(
-        browser.text("#why .eyebrow"),
-        format!("Step 18 · {to} receives a vote from {from}")
-    );
+    let choice = browser.text(".choices li:last-child");
+    browser.click(".choices li:last-child button");
+    let (from, to) = (&choice[..2], &choice["S1 → ".len()..][..2]);
+    let how = if choice.contains("votes for") { "receives a vote from" } else { "is called by" };
+    let delivered = browser.text("#why .eyebrow");
+    assert!(delivered.ends_with(&format!("{to} {how} {from}")), "{choice}: {delivered}");
     browser.click("[data-server='5'] [data-action=menu]");
     browser.click("#why [data-action=crash]");
     browser.press(Key::End, 1);

@@ -86,7 +86,14 @@ fn clients(bench: &Bench, send: &Callback<Msg>) -> Html {
 }
 
 fn messages(bench: &Bench, send: &Callback<Msg>) -> Html {
-    let heads = bench.run().in_flight(bench.position());
+    let mut heads = bench.run().in_flight(bench.position());
+    // `deliver` names a path, and takes the first message on it, even across two connections.
+    let mut paths = Vec::new();
+    heads.retain(|&InFlight { from, to, port, .. }| {
+        let first = !paths.contains(&(from, to, port));
+        paths.push((from, to, port));
+        first
+    });
     let choice = |&InFlight { from, to, port, message }: &InFlight| {
         let message = message_name(&Envelope { from, to, connection: 0, ordinal: 0, message });
         html! {

@@ -12,7 +12,7 @@ use crate::screen::{Action, Msg, Panel, View};
 use crate::widgets::{self, Icon, icon};
 
 /// Apache's finalize wait, which a card shows draining.
-const FINALIZE_WAIT_MS: u64 = 200;
+const FINALIZE_WAIT_MS: u64 = zabscope_core::FINALIZE_WAIT.as_millis() as u64;
 
 /// Whether there is nothing to show of it but its name and why.
 pub fn is_absent(card: &Card) -> bool {
