@@ -112,10 +112,7 @@ fn messages(bench: &Bench, send: &Callback<Msg>) -> Html {
 fn invariants(bench: &Bench) -> Html {
     let violations = bench.feed().0.borrow().scene(bench.position()).violations;
     let converges = bench.run().scenario().script.contains(&Command::Converge);
-    let is_tested = |invariant: &&Invariant| {
-        converges
-            || !matches!(invariant, Invariant::Converges | Invariant::EphemeralsEndWithSession)
-    };
+    let is_tested = |invariant: &&Invariant| converges || **invariant != Invariant::Converges;
     let line = |invariant: &Invariant| {
         let violation = violations.iter().find(|(broken, _)| broken == invariant);
         let (class, symbol) =
