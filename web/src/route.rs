@@ -22,11 +22,17 @@ thread_local! {
     static VISITS: Cell<u32> = const { Cell::new(0) };
     static COOLING: Cell<bool> = const { Cell::new(false) };
     static PENDING: RefCell<Option<String>> = const { RefCell::new(None) };
+    /// The address of the page on screen, as it was arrived at or last rewritten.
+    static SHOWN: RefCell<String> = RefCell::new(address());
+}
+
+fn address() -> String {
+    window().location().hash().unwrap_or_default()
 }
 
 impl Route {
     pub fn current() -> Self {
-        let hash = window().location().hash().unwrap_or_default();
+        let hash = address();
         let (path, query) = hash.split_once('?').unwrap_or((&hash, ""));
         Self { path: path.to_owned(), query: query.to_owned(), visit: VISITS.get() }
     }
@@ -34,6 +40,7 @@ impl Route {
     /// The user has gone to another address.
     pub fn arrive() -> Self {
         PENDING.take();
+        SHOWN.set(address());
         VISITS.set(VISITS.get() + 1);
         Self::current()
     }
@@ -67,8 +74,10 @@ pub fn rewrite(hash: String) {
 }
 
 fn flush() {
-    if let Some(hash) = PENDING.take() {
+    // The user may have left already: `hashchange` comes a moment after the address changes.
+    if let Some(hash) = PENDING.take().filter(|_| SHOWN.with_borrow(|shown| *shown == address())) {
         _ = history().replace_state_with_url(&JsValue::NULL, "", Some(&hash));
+        SHOWN.set(address());
     }
 }
 
