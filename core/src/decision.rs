@@ -420,6 +420,12 @@ pub enum Abdication {
     LostQuorum {
         tally: Tally,
     },
+    /// A learner has promised a later epoch to a leader that came to nothing, and could never join.
+    Outbid {
+        learner: ServerId,
+        accepted: Epoch,
+        epoch: Epoch,
+    },
     /// The counter would overflow into the epoch (ZOOKEEPER-1277).
     Rollover {
         last_zxid: Zxid,

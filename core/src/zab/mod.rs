@@ -115,7 +115,11 @@ impl Zab {
             }
         } else if let Message::Packet(packet) = message {
             match &mut self.role {
-                Role::Leading(leader) => leader.receive(link, packet, cx),
+                Role::Leading(leader) => {
+                    if let Err(why) = leader.receive(link, packet, cx) {
+                        self.abdicate(why, cx);
+                    }
+                }
                 _ => self.as_learner(cx, |learner, cx| learner.receive(link, packet, cx)),
             }
         }

@@ -229,6 +229,9 @@ fn abdicated(me: ServerId, why: Abdication) -> Saying {
         Abdication::LostQuorum { tally: Tally { have, need } } => {
             say!("why-abdicated-lost-quorum", me, have, need)
         }
+        Abdication::Outbid { learner, accepted, epoch } => {
+            say!("why-abdicated-outbid", me, learner, accepted, epoch)
+        }
         Abdication::Rollover { last_zxid } => say!("why-abdicated-rollover", me, last_zxid),
     }
 }

@@ -1,7 +1,7 @@
 //! The scenarios that ship, and Apache's bugs that we must not repeat.
 
 use zabscope_core::decision::{Question, SyncPlan};
-use zabscope_core::{Decision, LogUnusable, ServerId, Switch, SyncMode};
+use zabscope_core::{Decision, Epoch, LogUnusable, ServerId, Switch, SyncMode};
 use zabscope_sim::{Initial, Run, Scenario};
 use zabscope_trace::Invariant;
 
@@ -109,6 +109,30 @@ fn a_trunc_below_our_only_snapshot_becomes_a_snap() {
         start 2 3; until serving; start 1; until trunc-impossible 1; converge";
     let run = survive(Scenario { servers: disks.collect(), ..script(5, commands) });
     assert_eq!(last_sync(&run, 1).mode, SyncMode::Snap);
+}
+
+#[test]
+fn a_promise_to_a_leader_that_came_to_nothing_keeps_nobody_out() {
+    let disk = Initial { id: ServerId(1), accepted_epoch: Some(Epoch(7)), ..Initial::default() };
+    let commands = "start 2 3; write 3; converge; start 1; until abdicated 3; converge";
+    let run = survive(Scenario { servers: vec![disk], ..script(3, commands) });
+    assert_eq!(leaders(&run), [3, 3]);
+    assert!(run.transcript().contains("serves epoch 8 under S3"));
+}
+
+#[test]
+fn a_leader_that_has_lost_data_is_neither_followed_nor_unseated() {
+    let commands = "start 1 2 3; converge; crash 3; until established; write 1; converge; \
+        crash 1; wipe 2; wipe 3; start 2 3; until serving; start 1; wait 30s";
+    let run = Run::play(script(3, commands)).unwrap();
+    assert_eq!(leaders(&run), [3, 2, 3]);
+    let status = run
+        .records()
+        .iter()
+        .rev()
+        .filter(|record| record.server == Some(ServerId(1)))
+        .find_map(|record| record.status.as_ref());
+    assert_eq!(status.unwrap().last_zxid, Some("2:2".parse().unwrap()));
 }
 
 #[test]

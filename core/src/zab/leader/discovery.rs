@@ -1,7 +1,7 @@
 //! Discovery, the leader's half: choose a new epoch, and have a majority promise it.
 
 use super::{Handler, Leader, Stage, Step};
-use crate::decision::{Awaited, Dropped, EpochAck};
+use crate::decision::{Abdication, Awaited, Dropped, EpochAck};
 use crate::zab::Cx;
 use crate::zab::lobby::turn_away;
 use crate::{Decision, DiskOp, Epoch, LearnerInfo, LinkId, Packet, Rules, Switch, Tally, Zxid};
@@ -20,6 +20,7 @@ impl Leader {
             id: info.id,
             votes: !info.observer && cx.config().members.is_voter(info.id),
             is_zabscope: info.is_zabscope,
+            accepted_epoch: info.accepted_epoch,
             stage: Stage::Joined,
             sync: None,
             last_heard: cx.now,
@@ -98,6 +99,13 @@ impl Leader {
 }
 
 impl Handler {
+    /// We make the learner's promise our own, so that the next epoch is above it. Under
+    /// Apache's leader, such a learner stays out until some other cause brings an election.
+    pub(super) fn outbid(&self, epoch: Epoch, cx: &mut Cx<impl Rules>) -> Abdication {
+        cx.write(DiskOp::AcceptedEpoch(self.accepted_epoch));
+        Abdication::Outbid { learner: self.id, accepted: self.accepted_epoch, epoch }
+    }
+
     pub(super) fn offer_epoch(&mut self, link: LinkId, epoch: Epoch, cx: &mut Cx<impl Rules>) {
         let secret = self.is_zabscope.then_some(cx.local.secret);
         cx.send(link, Packet::LeaderInfo { epoch, secret });

@@ -12,7 +12,7 @@ use broadcast::Broadcast;
 use sync::Catching;
 
 use super::{Cx, Event, Local, Origin};
-use crate::decision::{Awaited, Dropped};
+use crate::decision::{Abdication, Awaited, Dropped};
 use crate::status::LearnerStatus;
 use crate::{
     Decision, DiskSeq, Epoch, LinkId, Packet, Phase, Rules, ServerId, Status, SyncMode, Tally,
@@ -51,6 +51,7 @@ struct Handler {
     /// Whether it gets proposals, and its answers count.
     votes: bool,
     is_zabscope: bool,
+    accepted_epoch: Epoch,
     stage: Stage,
     sync: Option<SyncMode>,
     last_heard: Time,
@@ -98,11 +99,19 @@ impl Leader {
         Self { epoch, step: Step::Established(Broadcast::new(cx)), learners: BTreeMap::new() }
     }
 
-    pub fn receive(&mut self, link: LinkId, packet: Packet, cx: &mut Cx<impl Rules>) {
-        let Some(handler) = self.learners.get_mut(&link) else { return };
+    pub fn receive(
+        &mut self,
+        link: LinkId,
+        packet: Packet,
+        cx: &mut Cx<impl Rules>,
+    ) -> Result<(), Abdication> {
+        let Some(handler) = self.learners.get_mut(&link) else { return Ok(()) };
         handler.last_heard = cx.now;
         let origin = Origin { server: handler.id, link: Some(link) };
         match (&handler.stage, packet) {
+            (Stage::Offered, Packet::AckEpoch { .. }) if handler.accepted_epoch > self.epoch => {
+                return Err(handler.outbid(self.epoch, cx));
+            }
             (Stage::Offered, Packet::AckEpoch { current_epoch, last_zxid }) => {
                 self.weigh_epoch_ack(link, current_epoch, last_zxid, cx);
             }
@@ -124,6 +133,7 @@ impl Leader {
             }
             _ => self.drop_learner(link, Dropped::UnexpectedPacket, cx),
         }
+        Ok(())
     }
 
     pub fn durable(&mut self, cx: &mut Cx<impl Rules>) {

@@ -69,7 +69,14 @@ impl Learner {
                 self.stage = Stage::SavingPromise(cx.write(DiskOp::AcceptedEpoch(offered)))
             }
             Promise::AlreadyMade => self.ack_epoch(None, cx),
-            Promise::Refused => return Err(Abandoned::EpochBehind { offered, accepted }),
+            Promise::Refused => {
+                // If the promise is all that is ahead, a zabscope leader makes way for a later
+                // epoch. If our history is ahead too, the leader has lost data: we keep ours.
+                if secret.is_some() && cx.local.disk.current_epoch() <= offered {
+                    self.ack_epoch(None, cx);
+                }
+                return Err(Abandoned::EpochBehind { offered, accepted });
+            }
         }
         if secret.is_none() {
             cx.meet_apache(self.leader);

@@ -229,6 +229,9 @@ fn abdication(why: Abdication) -> String {
             )
         }
         Abdication::LostQuorum { tally } => format!("it lost its majority; {}", count(tally)),
+        Abdication::Outbid { learner, accepted, epoch } => {
+            format!("S{learner} has accepted epoch {accepted}, and could never join epoch {epoch}")
+        }
         Abdication::Rollover { last_zxid } => format!(
             "the zxid counter would roll over after {last_zxid}, so a planned election follows"
         ),
