@@ -69,9 +69,5 @@ fn a_connect_string_leads_to_our_members_inspectors() {
     assert_eq!(viewer.hello.members.voters.len(), 3);
     viewer.await_decision(DecisionKind::Established);
     e[leader].kill();
-    let successor = Some(ServerId(e.await_leader() as i64));
-    viewer.await_record(|record| {
-        record.server == successor
-            && record.decisions.iter().any(|d| d.kind() == DecisionKind::Established)
-    });
+    viewer.await_decision_of(ServerId(e.await_leader() as i64), DecisionKind::Established);
 }

@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use rustix::process::{Signal, kill_process};
-use zabscope_core::{Decision, DecisionKind, ServerId, SyncMode};
+use zabscope_core::{Decision, DecisionKind, ServerId, SyncMode, Zxid};
 use zabscope_trace::DemoCommand::{self, Start, Write};
-use zabscope_trace::{Cause, Fault, Record, Route};
+use zabscope_trace::{Cause, Fault, Route};
 
 use crate::harness::{Demo, Viewer, http, wait_for, wait_until, word};
 
@@ -27,9 +27,21 @@ fn inflict(demo: &Demo, fault: Fault) {
     demo.command(DemoCommand::Fault(fault));
 }
 
-fn await_successor(viewer: &mut Viewer, fault: Fault) -> Record {
+fn await_fault(viewer: &mut Viewer, fault: Fault) {
     viewer.await_record(|record| record.cause == Cause::Fault(fault.clone()));
-    viewer.await_decision(DecisionKind::Established)
+}
+
+/// The stream keeps each server's records in order, but not those of different servers, nor a
+/// fault's among them. So a successor is known by its epoch, and not by its place.
+fn await_successor(demo: &Demo, fault: Fault, leader: ServerId) -> ServerId {
+    let srvr = wait_for("the leader's zxid", || word(demo.clients[leader.0 as usize - 1], "srvr"));
+    let zxid = srvr.lines().find_map(|line| line.strip_prefix("Zxid: ")).unwrap();
+    let old = zxid.parse::<Zxid>().unwrap().epoch();
+    let mut viewer = Viewer::connect(demo.address);
+    inflict(demo, fault.clone());
+    await_fault(&mut viewer, fault);
+    let is_later = |decision: &Decision| matches!(decision, Decision::Established { epoch, .. } if *epoch > old);
+    viewer.await_record(|record| record.decisions.iter().any(is_later)).server.unwrap()
 }
 
 #[test]
@@ -39,7 +51,7 @@ fn a_leader_killed_from_outside_shows_and_can_be_restarted() {
     let mut viewer = Viewer::connect(demo.address);
     assert!(viewer.hello.demo);
     kill_process(demo.child(leader.0).unwrap(), Signal::KILL).unwrap();
-    viewer.await_record(|record| record.cause == Cause::Fault(Fault::Crash(leader)));
+    await_fault(&mut viewer, Fault::Crash(leader));
     wait_until("a write without the leader", || demo.try_command(&Write(None)).0 == 204);
     demo.command(Start(leader));
     assert_ne!(settled(&demo)[0], leader);
@@ -52,13 +64,14 @@ fn a_lagging_follower_gets_a_diff_whose_two_ends_pair_through_the_proxy() {
     let [leader, follower, _] = settled(&demo);
     let mut viewer = Viewer::connect(demo.address);
     demo.command(Write(Some(follower)));
+    // Its first sync is behind us only once its own records say so.
+    viewer.await_decision_of(follower, DecisionKind::SyncBegun);
     inflict(&demo, Fault::Crash(follower));
-    viewer.await_record(|record| record.cause == Cause::Fault(Fault::Crash(follower)));
     assert_eq!(demo.try_command(&Write(Some(follower))).0, 409);
     (0..3).for_each(|_| demo.command(Write(Some(leader))));
     demo.command(Start(follower));
 
-    let begun = viewer.await_decision(DecisionKind::SyncBegun);
+    let begun = viewer.await_decision_of(follower, DecisionKind::SyncBegun);
     assert!(matches!(begun.decisions[0], Decision::SyncBegun { mode: SyncMode::Diff, .. }));
     let Cause::Received(diff) = begun.cause else { panic!("{begun:?}") };
     Viewer::connect(demo.address).await_record(|record| record.sent.contains(&diff));
@@ -68,16 +81,13 @@ fn a_lagging_follower_gets_a_diff_whose_two_ends_pair_through_the_proxy() {
 fn a_partition_a_freeze_and_a_cut_each_act_on_the_real_processes() {
     let demo = Demo::start(3);
     let [first, a, b] = settled(&demo);
-    let mut viewer = Viewer::connect(demo.address);
     let partition = Fault::Partition(vec![vec![first], vec![a, b]]);
-    inflict(&demo, partition.clone());
-    assert_ne!(await_successor(&mut viewer, partition).server, Some(first));
+    assert_ne!(await_successor(&demo, partition, first), first);
     wait_until("the minority to stop", || says(&demo, first, "not currently serving"));
     inflict(&demo, Fault::Heal);
 
     let [second, ..] = settled(&demo);
-    inflict(&demo, Fault::Pause(second));
-    assert_ne!(await_successor(&mut viewer, Fault::Pause(second)).server, Some(second));
+    assert_ne!(await_successor(&demo, Fault::Pause(second), second), second);
     inflict(&demo, Fault::Resume(second));
 
     let [third, follower, _] = settled(&demo);

@@ -143,9 +143,12 @@ impl Browser {
 
     #[track_caller]
     pub fn click(&self, selector: &str) {
-        self.await_element(selector);
-        let click = async { self.client.find(Locator::Css(selector)).await?.click().await };
-        self.runtime.block_on(click).unwrap_or_else(|error| panic!("{selector}: {error}"));
+        wait_until(&format!("a click on {selector}"), || {
+            self.await_element(selector);
+            let click = async { self.client.find(Locator::Css(selector)).await?.click().await };
+            // A live page may redraw or move the element between finding and clicking it.
+            self.runtime.block_on(click).inspect_err(|error| eprintln!("{error}")).is_ok()
+        });
         self.await_loaded();
     }
 

@@ -26,7 +26,7 @@ fn killing_the_leader_shows_its_successor_and_the_way_there() {
     browser.click(&format!("[data-server='{first}'] [data-action=kill]"));
     browser.await_element(&format!("[data-server='{first}'][data-state=DOWN]"));
     browser.await_text("#verdict", "Serving: 2 of 3");
-    let second = server_in(&browser, "LEADING").unwrap();
+    let second = wait_for("a successor", || server_in(&browser, "LEADING"));
 
     // Stepping back freezes the view, and reaches the vote.
     while server_in(&browser, "LOOKING").is_none() {
@@ -62,6 +62,6 @@ fn a_lagging_follower_is_seen_to_get_its_diff() {
     write();
     browser.click(&format!("{follower} [data-action=restart]"));
     browser.await_text("#verdict", "Serving: 3 of 3");
+    browser.await_element(&format!("{follower} .cell.came"));
     assert_eq!(browser.text(&format!("{follower} [data-sync]")), "DIFF");
-    assert!(browser.has(&format!("{follower} .cell.came")));
 }

@@ -53,15 +53,15 @@ fn two_of_three_java_servers_die_and_the_page_says_what_doctor_says() {
     browser.open(&url);
     browser.await_text("#verdict", "Serving: 3 of 3");
     browser.await_text("[data-state=LEADING] .note", "srvr");
-    assert!(browser.text("[data-reign]").contains(&format!("S{leader}, epoch")));
+    browser.await_text("[data-reign]", &format!("S{leader}, epoch"));
     assert!(!browser.has("[data-action=kill], [data-action=write]"));
 
     let survivor = leader % 3 + 1;
     (1..=3).filter(|id| *id != survivor).for_each(|id| e[id].kill());
     browser.await_text("[data-finding=fault]", "1 of 3 voters is up and LOOKING; a quorum needs 2");
     let states = (1..=3).map(|id| if id == survivor { "LOOKING" } else { "UNKNOWN" });
-    assert_eq!(browser.states(), Vec::from_iter(states));
-    assert!(browser.has(".matrix [data-hears]"));
+    wait_until("two to be out of sight", || browser.states() == Vec::from_iter(states.clone()));
+    browser.await_element(".matrix [data-hears]");
     let doctor = Command::new(crate::binary()).args(["doctor", "--json"]).args(configs).output();
     let report: Value = serde_json::from_slice(&doctor.unwrap().stdout).unwrap();
     let cause = browser.each::<String>("[data-finding=fault] strong", "it.textContent").remove(0);
@@ -104,7 +104,7 @@ fn inspectors_are_dialled_directly_and_a_recording_holds_no_data() {
     e[leader].kill();
     browser.await_element(&format!("[data-server='{leader}'][data-state=UNKNOWN]"));
     browser.await_text("#verdict", "Serving: 2 of 3");
-    assert!(browser.text(&format!("[data-reign='{}']", zxid.epoch().0 + 1)).contains("elected in"));
+    browser.await_text(&format!("[data-reign='{}']", zxid.epoch().0 + 1), "elected in");
 
     browser.click("[data-action=save-recording]");
     let recording = browser.downloaded("zabscope-recording.json");

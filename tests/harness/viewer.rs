@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpStream};
 use std::time::Instant;
 
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
-use zabscope_core::DecisionKind;
+use zabscope_core::{DecisionKind, ServerId};
 use zabscope_trace::{Event, Hello, Record};
 
 use super::{PATIENCE, dial};
@@ -47,8 +47,17 @@ impl Viewer {
 
     #[track_caller]
     pub fn await_decision(&mut self, kind: DecisionKind) -> Record {
-        self.await_record(|record| record.decisions.iter().any(|decision| decision.kind() == kind))
+        self.await_record(|record| has_decision(record, kind))
     }
+
+    #[track_caller]
+    pub fn await_decision_of(&mut self, server: ServerId, kind: DecisionKind) -> Record {
+        self.await_record(|record| record.server == Some(server) && has_decision(record, kind))
+    }
+}
+
+fn has_decision(record: &Record, kind: DecisionKind) -> bool {
+    record.decisions.iter().any(|decision| decision.kind() == kind)
 }
 
 #[track_caller]
