@@ -41,6 +41,13 @@ pub struct Notification {
     pub vote: Vote,
 }
 
+impl Notification {
+    /// The round gate turns away a vote from an earlier round. Reports pass it.
+    pub fn is_stale(&self, round: Round) -> bool {
+        self.state == State::Looking && self.round < round
+    }
+}
+
 /// One of the things that votes rank by.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,

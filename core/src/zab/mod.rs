@@ -14,9 +14,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use context::{Cx, Event, Local, Origin};
-pub use election::FINALIZE_WAIT;
+pub use election::{BallotBoxes, FINALIZE_WAIT};
 use election::{Election, Links};
 use leader::Leader;
+pub use leader::Standing;
 pub use learner::DIAL_ATTEMPTS;
 use learner::Learner;
 use lobby::{Lobby, turn_away};

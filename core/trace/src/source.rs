@@ -26,7 +26,7 @@ pub fn source(kind: DecisionKind) -> Source {
         QuorumReached => at!("zab/election/mod", check_quorum),
         WaitRestarted | WaitBroken => at!("zab/election/mod", breaks_wait),
         WaitSkipped => at!("zab/election/mod", skip_wait),
-        ReportWeighed => at!("zab/election/mod", weigh_report),
+        ReportWeighed => at!("zab/election/ballots", weigh_report),
         Resent => at!("zab/election/mod", timeout),
         Elected => at!("zab/mod", take_role),
         SettledReply | NonVoterReply => at!("zab/mod", notified),

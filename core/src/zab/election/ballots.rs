@@ -1,42 +1,88 @@
-//! A ballot box: the latest word from each voter.
+//! A server's two ballot boxes, each with the latest word from each voter.
 
 use std::collections::BTreeMap;
 
+use crate::decision::BallotBox;
 use crate::status::Ballot;
-use crate::{Notification, ServerId, State, Vote};
+use crate::{Decision, Notification, Round, ServerId, State, Status, Tally, Vote};
+
+type Ballots = BTreeMap<ServerId, Notification>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Ballots(BTreeMap<ServerId, Notification>);
+pub struct BallotBoxes {
+    this_round: Ballots,
+    /// From FOLLOWING and LEADING servers, kept when the round changes.
+    reports: Ballots,
+}
 
-impl Ballots {
-    /// Returns whether the box held exactly this already.
+impl BallotBoxes {
+    /// Counts a vote of this round. Returns whether the box held exactly this already.
     pub fn record(&mut self, from: ServerId, notification: Notification) -> bool {
-        self.0.insert(from, notification) == Some(notification)
+        self.this_round.insert(from, notification) == Some(notification)
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
+    pub fn begin_round(&mut self) {
+        self.this_round.clear();
     }
 
-    pub fn count(&self, matches: impl Fn(&Notification) -> bool) -> usize {
-        self.0.values().filter(|ballot| matches(ballot)).count()
+    pub fn agreeing(&self, proposal: Vote) -> usize {
+        self.this_round.values().filter(|ballot| ballot.vote == proposal).count()
     }
 
-    pub fn agrees(&self, voter: ServerId, vote: Vote) -> bool {
-        self.0.get(&voter).is_some_and(|ballot| ballot.vote == vote)
+    pub fn agrees(&self, voter: ServerId, proposal: Vote) -> bool {
+        self.this_round.get(&voter).is_some_and(|ballot| ballot.vote == proposal)
     }
 
-    pub fn says_it_leads(&self, voter: ServerId) -> bool {
-        self.0.get(&voter).is_some_and(|ballot| ballot.state == State::Leading)
+    /// The word of a server that says it leads.
+    pub fn leader(&self) -> Option<Notification> {
+        let mut ballots = self.reports.values().chain(self.this_round.values());
+        ballots.find(|ballot| ballot.state == State::Leading).copied()
     }
 
-    pub fn status(&self, proposal: Vote) -> Vec<Ballot> {
+    /// Whether server `me`, in round `mine`, joins the leader that a FOLLOWING or LEADING sender
+    /// reports: a quorum must back that leader, and it must say itself that it leads.
+    pub fn weigh_report(
+        &mut self,
+        (me, mine): (ServerId, Round),
+        from: ServerId,
+        report: Notification,
+        tally: impl Fn(usize) -> Tally,
+    ) -> (bool, Decision) {
+        let vote = report.vote;
+        let weigh = |ballot_box, ballots: &Ballots, backs: &dyn Fn(&Notification) -> bool| {
+            let tally = tally(ballots.values().filter(|ballot| backs(ballot)).count());
+            let leader_confirms = match vote.leader == me {
+                true => report.round == mine,
+                false => ballots.get(&vote.leader).is_some_and(|n| n.state == State::Leading),
+            };
+            let decision =
+                Decision::ReportWeighed { from, report, mine, ballot_box, tally, leader_confirms };
+            (tally.is_quorum() && leader_confirms, decision)
+        };
+        if report.round == mine {
+            self.this_round.insert(from, report);
+            let weighed = weigh(BallotBox::ThisRound, &self.this_round, &|n| match n.state {
+                State::Looking => n.vote == vote,
+                _ => n.vote.leader == vote.leader,
+            });
+            if let (true, _) = weighed {
+                return weighed;
+            }
+        }
+        self.reports.insert(from, report);
+        weigh(BallotBox::Reports, &self.reports, &|n| {
+            (n.vote.leader, n.vote.peer_epoch) == (vote.leader, vote.peer_epoch)
+        })
+    }
+
+    pub fn describe(&self, proposal: Vote, status: &mut Status) {
         let ballot = |(&from, n): (_, &Notification)| Ballot {
             from,
             state: n.state,
             vote: n.vote,
             agrees: n.vote == proposal,
         };
-        self.0.iter().map(ballot).collect()
+        status.ballots = self.this_round.iter().map(ballot).collect();
+        status.reports = self.reports.iter().map(ballot).collect();
     }
 }

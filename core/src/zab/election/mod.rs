@@ -13,11 +13,11 @@ mod links;
 
 use std::time::Duration;
 
-use ballots::Ballots;
+pub use ballots::BallotBoxes;
 pub use links::Links;
 
 use super::{Cx, Local};
-use crate::decision::{BallotBox, Ignored};
+use crate::decision::Ignored;
 use crate::time::millis;
 use crate::{
     Decision, Notification, Round, Rules, ServerId, State, Status, Tally, Time, Timer, Vote, Zxid,
@@ -33,9 +33,7 @@ pub struct Election {
     /// Our vote for ourselves.
     initial: Vote,
     proposal: Vote,
-    this_round: Ballots,
-    /// From FOLLOWING and LEADING servers, kept when the round changes.
-    reports: Ballots,
+    boxes: BallotBoxes,
     /// Whether a quorum agrees, so that the silence we wait for ends the election.
     finalizing: bool,
     last_heard: Time,
@@ -64,8 +62,7 @@ impl Election {
         let mut election = Self {
             initial,
             proposal: initial,
-            this_round: Ballots::default(),
-            reports: Ballots::default(),
+            boxes: BallotBoxes::default(),
             finalizing: false,
             last_heard: cx.now,
             resend_after: FIRST_RESEND,
@@ -85,7 +82,7 @@ impl Election {
         cx: &mut Cx<impl Rules>,
     ) -> Option<Vote> {
         self.last_heard = cx.now;
-        let stale = n.state == State::Looking && n.round < cx.local.round;
+        let stale = n.is_stale(cx.local.round);
         if stale {
             self.answer_stale(from, n, links, cx);
         }
@@ -99,7 +96,7 @@ impl Election {
             State::Looking if stale => None,
             State::Looking if n.vote.zxid == Zxid::NONE => ignore(from, Ignored::NoHistory, cx),
             State::Looking => self.compare_vote(from, n, links, cx),
-            State::Following | State::Leading => self.weigh_report(from, n, cx),
+            State::Following | State::Leading => self.join_if_reported(from, n, cx),
             State::Observing => ignore(from, Ignored::Observing, cx),
         }
     }
@@ -132,7 +129,7 @@ impl Election {
         if newer_round {
             // Only the round is adopted: the vote must still beat our own.
             cx.local.round = n.round;
-            self.this_round.clear();
+            self.boxes.begin_round();
             self.proposal = self.initial;
         }
         let comparison = cx.local.compare(n.vote, self.proposal);
@@ -140,7 +137,7 @@ impl Election {
         if newer_round || comparison.incoming_wins {
             self.broadcast(links, cx);
         }
-        let repeat = self.this_round.record(from, n);
+        let repeat = self.boxes.record(from, n);
         let tally = self.tally(cx.local);
         cx.explain(Decision::VoteCompared {
             from,
@@ -176,7 +173,7 @@ impl Election {
             return true;
         }
         if cx.config().early_finalize && n.round == cx.local.round && n.vote == self.proposal {
-            self.this_round.record(from, n);
+            self.boxes.record(from, n);
         }
         cx.explain(Decision::WaitRestarted { from, comparison });
         false
@@ -202,46 +199,20 @@ impl Election {
         self.check_quorum(links, cx)
     }
 
-    /// A FOLLOWING or LEADING sender: join its leader if a quorum backs it and it says
-    /// itself that it leads. There is no finalize wait.
-    fn weigh_report(
+    /// A latecomer joins the leader that a quorum reports, with no finalize wait.
+    fn join_if_reported(
         &mut self,
         from: ServerId,
         report: Notification,
         cx: &mut Cx<impl Rules>,
     ) -> Option<Vote> {
-        let (mine, vote) = (cx.local.round, report.vote);
-        let weigh = |ballot_box, ballots: &Ballots, backers| {
-            let tally = cx.local.tally(backers);
-            let leader_confirms = match vote.leader == cx.id() {
-                true => report.round == mine,
-                false => ballots.says_it_leads(vote.leader),
-            };
-            let decision =
-                Decision::ReportWeighed { from, report, mine, ballot_box, tally, leader_confirms };
-            (tally.is_quorum() && leader_confirms, decision)
-        };
-        if report.round == mine {
-            self.this_round.record(from, report);
-            let backers = self.this_round.count(|n| match n.state {
-                State::Looking => n.vote == vote,
-                _ => n.vote.leader == vote.leader,
-            });
-            if let (true, decision) = weigh(BallotBox::ThisRound, &self.this_round, backers) {
-                cx.explain(decision);
-                return Some(vote);
-            }
-        }
-        self.reports.record(from, report);
-        let backers = self
-            .reports
-            .count(|n| (n.vote.leader, n.vote.peer_epoch) == (vote.leader, vote.peer_epoch));
-        let (joins, decision) = weigh(BallotBox::Reports, &self.reports, backers);
-        cx.explain(decision);
+        let tally = |backers| cx.local.tally(backers);
+        let (joins, why) = self.boxes.weigh_report((cx.id(), cx.local.round), from, report, tally);
+        cx.explain(why);
         if joins {
             cx.local.round = report.round;
         }
-        joins.then_some(vote)
+        joins.then_some(report.vote)
     }
 
     /// Ends the finalize wait where no better vote can come. Apache always waits.
@@ -250,7 +221,7 @@ impl Election {
             return None;
         }
         let voters = cx.config().members.voters.iter().copied();
-        let mut silent = voters.filter(|&voter| !self.this_round.agrees(voter, self.proposal));
+        let mut silent = voters.filter(|&voter| !self.boxes.agrees(voter, self.proposal));
         let lost_leader = match (silent.next(), silent.next()) {
             (None, _) => None,
             (Some(voter), None) if Some(voter) == self.lost_leader && links.is_gone(voter) => {
@@ -267,7 +238,7 @@ impl Election {
         let notification = self.notification(cx.local.round);
         for voter in cx.config().members.voters.clone() {
             if voter == cx.id() {
-                self.this_round.record(voter, notification);
+                self.boxes.record(voter, notification);
             } else {
                 links.send(voter, notification, cx);
             }
@@ -279,13 +250,12 @@ impl Election {
     }
 
     fn tally(&self, local: &Local<impl Rules>) -> Tally {
-        local.tally(self.this_round.count(|n| n.vote == self.proposal))
+        local.tally(self.boxes.agreeing(self.proposal))
     }
 
     pub fn describe(&self, local: &Local<impl Rules>, status: &mut Status) {
         status.vote = Some(self.proposal);
-        status.ballots = self.this_round.status(self.proposal);
-        status.reports = self.reports.status(self.proposal);
+        self.boxes.describe(self.proposal, status);
         status.tally = Some(self.tally(local));
         status.finalize_at = self.finalizing.then(|| self.deadline().0);
     }

@@ -9,6 +9,7 @@ mod sync;
 use std::collections::{BTreeMap, BTreeSet};
 
 use broadcast::Broadcast;
+pub use plan::Standing;
 use sync::Catching;
 
 use super::{Cx, Event, Local, Origin};

@@ -40,30 +40,51 @@ impl Facts<'_> {
     pub fn choose(&self, log: Result<Vec<Txn>, LogUnusable>) -> Choice {
         let (theirs, last) = (self.learner_last, self.last);
         let (min, max) = self.window_ends();
-        let mut asked = Asked { facts: self, questions: Vec::new() };
-
-        if asked.ask(theirs == last, |yes| Question::SameAsMyLast { last, yes }) {
-            return asked.answer(SyncMode::Diff, last, &[]);
-        }
-        if asked.ask(theirs > max && !theirs.starts_epoch(), |yes| Question::AheadOfMe { max, yes })
-        {
-            return asked.trunc(max, &[]);
-        }
-        if asked.ask(min <= theirs && theirs <= max, |yes| Question::InsideMyWindow {
-            min,
-            max,
-            yes,
-        }) {
-            return asked.find_in(self.window);
-        }
-        if theirs < min {
-            asked.questions.push(Question::OnMyDisk { unusable: log.as_ref().err().copied() });
-            if let Ok(mut txns) = log {
+        let (standing, questions) = Standing::of(theirs, last, min, max);
+        let mut asked = Asked { facts: self, questions };
+        match standing {
+            Standing::Level => asked.answer(SyncMode::Diff, last, &[]),
+            Standing::Ahead => asked.trunc(max, &[]),
+            Standing::InWindow => asked.find_in(self.window),
+            Standing::Older => {
+                asked.questions.push(Question::OnMyDisk { unusable: log.as_ref().err().copied() });
+                let Ok(mut txns) = log else { return asked.snap() };
                 txns.extend(self.window.iter().filter(|txn| txn.zxid > min).cloned());
-                return asked.find_in(&txns);
+                asked.find_in(&txns)
             }
+            Standing::LaterEpoch => asked.snap(),
         }
-        asked.snap()
+    }
+}
+
+/// Where a learner's last zxid lies, against the leader's own and its window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Level,
+    Ahead,
+    InWindow,
+    Older,
+    /// At an `e:0` past the window, which is no transaction that could be cut off.
+    LaterEpoch,
+}
+
+impl Standing {
+    /// With the questions that were asked on the way.
+    pub fn of(theirs: Zxid, last: Zxid, min: Zxid, max: Zxid) -> (Self, Vec<Question>) {
+        let level = theirs == last;
+        let mut questions = vec![Question::SameAsMyLast { last, yes: level }];
+        if level {
+            return (Self::Level, questions);
+        }
+        let ahead = theirs > max && !theirs.starts_epoch();
+        questions.push(Question::AheadOfMe { max, yes: ahead });
+        if ahead {
+            return (Self::Ahead, questions);
+        }
+        let inside = min <= theirs && theirs <= max;
+        questions.push(Question::InsideMyWindow { min, max, yes: inside });
+        let outside = if theirs < min { Self::Older } else { Self::LaterEpoch };
+        (if inside { Self::InWindow } else { outside }, questions)
     }
 }
 

@@ -1,30 +1,24 @@
 //! An election, followed from the notifications that a server logs as they arrive.
 //!
-//! Apache logs no comparison at INFO, so each is redone by the core's own [`Comparison`]. The
-//! round gate, the boxes and the wait mirror `zab/election/mod.rs`, but yield to the log: it has
-//! the notifications that a server sends itself, which correct us where lines are missing.
+//! Apache logs no comparison at INFO, so each is redone by the core's own [`Comparison`] and
+//! [`BallotBoxes`]. What a server does next is taken from the log instead: it has the
+//! notifications that a server sends itself, which correct us where lines are missing.
 
-use std::collections::BTreeMap;
-
-use zabscope_core::decision::{BallotBox, Ignored};
-use zabscope_core::status::Ballot;
+use zabscope_core::decision::Ignored;
 use zabscope_core::{
-    Comparison, Decision, FINALIZE_WAIT, Notification, Phase, Round, ServerId, State, Status,
-    Timer, Vote, Zxid,
+    BallotBoxes, Comparison, Decision, FINALIZE_WAIT, Notification, Phase, Round, ServerId, State,
+    Status, Timer, Vote, Zxid,
 };
 
 use super::{Entry, Event, LINE, LOOKAHEAD, Narrator, Term, Told};
 use crate::{Cause, Wire};
-
-type Ballots = BTreeMap<ServerId, Notification>;
 
 pub struct Election {
     /// Unknown if the log begins after the election did.
     initial: Option<Vote>,
     proposal: Vote,
     round: Round,
-    this_round: Ballots,
-    reports: Ballots,
+    boxes: BallotBoxes,
     stage: Stage,
 }
 
@@ -38,16 +32,11 @@ enum Stage {
 
 impl Election {
     fn new(initial: Option<Vote>, proposal: Vote, round: Round) -> Self {
-        let (this_round, reports) = Default::default();
-        Self { initial, proposal, round, this_round, reports, stage: Stage::Voting }
+        Self { initial, proposal, round, boxes: BallotBoxes::default(), stage: Stage::Voting }
     }
 
     fn notification(&self) -> Notification {
         Notification { state: State::Looking, round: self.round, vote: self.proposal }
-    }
-
-    fn agreeing(&self) -> usize {
-        self.this_round.values().filter(|ballot| ballot.vote == self.proposal).count()
     }
 }
 
@@ -143,7 +132,7 @@ impl<'a> Narrator<'a> {
     /// Apache's `lookForLeader`, for one notification.
     fn weigh(&self, election: &mut Election, from: ServerId, n: Notification) -> Vec<Decision> {
         let mine = election.round;
-        let stale = n.state == State::Looking && n.round < mine;
+        let stale = n.is_stale(mine);
         let mut decisions = Vec::new();
         if stale {
             decisions.push(Decision::StaleRound { from, theirs: n.round, mine });
@@ -179,13 +168,13 @@ impl<'a> Narrator<'a> {
             // Without its vote for itself, we wait to see what it tells itself.
             election.proposal = election.initial?;
             election.round = n.round;
-            election.this_round.clear();
+            election.boxes.begin_round();
         }
         let comparison = Comparison::of(n.vote, election.proposal);
         election.proposal = comparison.winner();
         self.count_own_vote(election);
-        let repeat = election.this_round.insert(from, n) == Some(n);
-        let tally = self.tally(election.agreeing());
+        let repeat = election.boxes.record(from, n);
+        let tally = self.tally(election.boxes.agreeing(election.proposal));
         Some(Decision::VoteCompared { from, theirs: n.round, mine, comparison, tally, repeat })
     }
 
@@ -195,30 +184,8 @@ impl<'a> Narrator<'a> {
         from: ServerId,
         report: Notification,
     ) -> Decision {
-        let (mine, vote) = (election.round, report.vote);
-        let weigh = |ballot_box, ballots: &Ballots, backs: &dyn Fn(&Notification) -> bool| {
-            let tally = self.tally(ballots.values().filter(|ballot| backs(ballot)).count());
-            let leader_confirms = match vote.leader == self.id {
-                true => report.round == mine,
-                false => ballots.get(&vote.leader).is_some_and(|n| n.state == State::Leading),
-            };
-            let decision =
-                Decision::ReportWeighed { from, report, mine, ballot_box, tally, leader_confirms };
-            (tally.is_quorum() && leader_confirms, decision)
-        };
-        let mut weighed = None;
-        if report.round == mine {
-            election.this_round.insert(from, report);
-            weighed = Some(weigh(BallotBox::ThisRound, &election.this_round, &|n| {
-                n.vote == vote || (n.state != State::Looking && n.vote.leader == vote.leader)
-            }));
-        }
-        let (joins, decision) = weighed.filter(|(joins, _)| *joins).unwrap_or_else(|| {
-            election.reports.insert(from, report);
-            weigh(BallotBox::Reports, &election.reports, &|n| {
-                (n.vote.leader, n.vote.peer_epoch) == (vote.leader, vote.peer_epoch)
-            })
-        });
+        let (me, tally) = ((self.id, election.round), |backers| self.tally(backers));
+        let (joins, decision) = election.boxes.weigh_report(me, from, report, tally);
         // The log has the last word: our count of the voters may be short.
         let goes_on = |entry: &Entry| matches!(entry.event, Event::Resent { .. });
         if joins && !self.ahead().any(goes_on) {
@@ -229,7 +196,7 @@ impl<'a> Narrator<'a> {
 
     fn count_own_vote(&self, election: &mut Election) {
         if self.members.is_voter(self.id) {
-            election.this_round.insert(self.id, election.notification());
+            election.boxes.record(self.id, election.notification());
         }
     }
 
@@ -237,7 +204,8 @@ impl<'a> Narrator<'a> {
     fn tell_of_election(&mut self, cause: Cause, mut decisions: Vec<Decision>) {
         let Some(mut election) = self.election.take() else { return };
         self.count_own_vote(&mut election);
-        let (vote, tally) = (election.proposal, self.tally(election.agreeing()));
+        let (vote, tally) =
+            (election.proposal, self.tally(election.boxes.agreeing(election.proposal)));
         let voted = matches!(decisions.last(), None | Some(Decision::VoteCompared { .. }));
         let goes_on = |entry: &Entry| matches!(entry.event, Event::Resent { .. });
         if voted
@@ -252,26 +220,16 @@ impl<'a> Narrator<'a> {
                 wait_ms: FINALIZE_WAIT.as_millis() as u64,
             });
         }
-        let ballots = |ballots: &Ballots| {
-            let ballot = |(&from, n): (_, &Notification)| Ballot {
-                from,
-                state: n.state,
-                vote: n.vote,
-                agrees: n.vote == vote,
-            };
-            ballots.iter().map(ballot).collect()
-        };
         let changed = (self.status.vote, self.status.round) != (Some(vote), Some(election.round));
         self.status = Status {
             state: Some(State::Looking),
             phase: Some(Phase::Election),
             round: Some(election.round),
             vote: Some(vote),
-            ballots: ballots(&election.this_round),
-            reports: ballots(&election.reports),
             tally: Some(tally),
             ..self.status.clone()
         };
+        election.boxes.describe(vote, &mut self.status);
         self.election = Some(election);
         let answers = matches!(decisions.first(), Some(Decision::StaleRound { .. }));
         self.tell(cause, decisions);
@@ -324,9 +282,7 @@ impl<'a> Narrator<'a> {
         self.end_term();
         let fits = |vote: &Vote| (vote.leader == self.id) == (state == State::Leading);
         let choice = election.as_ref().and_then(|election| {
-            let mut reports = election.reports.values().chain(election.this_round.values());
-            let leading = reports.find(|n| n.state == State::Leading).copied();
-            let joined = leading.filter(|_| election.stage != Stage::Finalizing);
+            let joined = election.boxes.leader().filter(|_| election.stage != Stage::Finalizing);
             let choice = joined.unwrap_or(election.notification());
             Some(choice).filter(|choice| fits(&choice.vote) && choice.vote != Vote::BLANK)
         });

@@ -3,7 +3,8 @@
 use zabscope_core::decision::{Abdication, Dropped, Question, SyncPlan};
 use zabscope_core::status::LearnerStatus;
 use zabscope_core::{
-    Decision, Epoch, LogUnusable, Phase, Port, ServerId, Span, State, SyncMode, Timer, Zxid,
+    Decision, Epoch, LogUnusable, Phase, Port, ServerId, Span, Standing, State, SyncMode, Timer,
+    Zxid,
 };
 
 use super::learner::first_packet;
@@ -80,10 +81,10 @@ impl Narrator<'_> {
     /// The mode, the packet's zxid, and whether the disk log was too large. A DIFF that
     /// has been logged can still give way to a SNAP, so the last word counts.
     fn packet_sent(&self, window: Window) -> Option<(SyncMode, Zxid, bool)> {
-        let Window { learner, had, max, last, .. } = window;
+        let Window { learner, had, min, max, last, .. } = window;
         let handler = self.entries[0].handler;
         // Since 3.5 this TRUNC is logged at DEBUG only.
-        let ahead = had > max && !had.starts_epoch() && last.is_some_and(|last| last != had);
+        let ahead = last.is_some_and(|last| Standing::of(had, last, min, max).0 == Standing::Ahead);
         let mut sent = ahead.then_some((SyncMode::Trunc, max));
         let mut too_large = false;
         let ours = |entry: &&Entry| entry.handler == handler && entry.event.is_about_learner();
@@ -185,17 +186,11 @@ fn questions(window: Window, mode: SyncMode, too_large: bool) -> Vec<Question> {
     let Window { had, min, max, last, .. } = window;
     let last = last.unwrap_or(max);
     let (min, max) = if max == Zxid::ZERO { (last, last) } else { (min, max) };
-    let (same, ahead) = (had == last, had > max && !had.starts_epoch());
-    let inside = min <= had && had <= max;
-    let mut questions = vec![
-        Question::SameAsMyLast { last, yes: same },
-        Question::AheadOfMe { max, yes: ahead },
-        Question::InsideMyWindow { min, max, yes: inside },
-    ];
-    questions.truncate(if same { 1 } else { 3 - usize::from(ahead) });
-    if same || ahead {
+    let (standing, mut questions) = Standing::of(had, last, min, max);
+    if let Standing::Level | Standing::Ahead = standing {
         return questions;
     }
+    let inside = standing == Standing::InWindow;
     questions.extend(match mode {
         SyncMode::Snap if too_large => {
             Some(Question::OnMyDisk { unusable: Some(LogUnusable::TooLarge) })
@@ -203,7 +198,7 @@ fn questions(window: Window, mode: SyncMode, too_large: bool) -> Vec<Question> {
         SyncMode::Snap if inside && max.epoch().0 == had.epoch().0 + 1 => {
             Some(Question::NextInSameEpoch { next: Zxid::new(max.epoch(), 1), yes: false })
         }
-        SyncMode::Diff | SyncMode::Trunc if had < min => {
+        SyncMode::Diff | SyncMode::Trunc if standing == Standing::Older => {
             Some(Question::OnMyDisk { unusable: None })
         }
         SyncMode::Diff if !had.starts_epoch() => {
