@@ -1,91 +1,16 @@
 //! Who may do what to a znode.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::net::{IpAddr, Ipv4Addr};
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use sha1::{Digest, Sha1};
-
+use super::Identity;
+use super::grants::Grants;
 use crate::codec::op::Code;
 
-/// Each request and each watch event on a node may have to read its whole list.
+/// Every change of a list copies it into a transaction, and every `getACL` into a reply.
 const MAX_ENTRIES: usize = 1024;
-
-/// A scheme and a name under it, such as `ip` and `127.0.0.1`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Identity {
-    pub scheme: String,
-    pub id: String,
-}
-
-impl Identity {
-    pub fn new(scheme: &str, id: &str) -> Self {
-        Self { scheme: scheme.to_owned(), id: id.to_owned() }
-    }
-
-    pub fn anyone() -> Self {
-        Self::new("world", "anyone")
-    }
-
-    /// What every connection is from the start.
-    pub fn ip(address: IpAddr) -> Self {
-        Self::new("ip", &address.to_canonical().to_string())
-    }
-
-    /// What the credential `user:password` proves.
-    pub fn digest(credential: &str) -> Self {
-        let user = credential.split(':').next().unwrap_or_default();
-        let hash = BASE64_STANDARD.encode(Sha1::digest(credential));
-        Self::new("digest", &format!("{user}:{hash}"))
-    }
-
-    /// The id without a password's hash.
-    pub fn user(&self) -> &str {
-        match self.id.split_once(':') {
-            Some((user, _)) if self.scheme == "digest" => user,
-            _ => &self.id,
-        }
-    }
-
-    fn is_anyone(&self) -> bool {
-        self.scheme == "world" && self.id == "anyone"
-    }
-
-    /// An address is no proof, and `super` is nobody's name.
-    fn is_proved(&self) -> bool {
-        !matches!(self.scheme.as_str(), "ip" | "super")
-    }
-
-    /// Whether an ACL may name this.
-    fn is_valid(&self) -> bool {
-        match self.scheme.as_str() {
-            "digest" => self.id.trim_end_matches(':').matches(':').count() == 1,
-            "ip" => parse_network(&self.id).is_some(),
-            _ => self.is_anyone(),
-        }
-    }
-
-    /// Whether this, as named in an ACL, takes in `client`.
-    fn covers(&self, client: &Identity) -> bool {
-        if self.scheme != "ip" || client.scheme != "ip" {
-            return self == client;
-        }
-        let (Some((network, bits)), Ok(client)) = (parse_network(&self.id), client.id.parse())
-        else {
-            return false;
-        };
-        (network.to_bits() ^ Ipv4Addr::to_bits(client)).leading_zeros() >= bits
-    }
-}
-
-/// `10.0.0.1` or `10.0.0.0/8`. Apache 3.8 knows no IPv6 here, and allows leading zeros.
-fn parse_network(text: &str) -> Option<(Ipv4Addr, u32)> {
-    let (address, bits) = text.split_once('/').unwrap_or((text, "32"));
-    let octets: Vec<u8> =
-        address.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    Some((<[u8; 4]>::try_from(octets).ok()?.into(), bits.parse().ok().filter(|bits| *bits <= 32)?))
-}
 
 /// A set of permissions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,12 +39,48 @@ impl AclEntry {
 }
 
 /// An access control list. It is one thin pointer, which all nodes with this list share.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Acl(Arc<Vec<AclEntry>>);
+#[derive(Clone)]
+pub struct Acl(Arc<List>);
+
+struct List {
+    entries: Vec<AclEntry>,
+    /// Made by the first check.
+    grants: OnceLock<Box<Grants>>,
+}
 
 impl From<Vec<AclEntry>> for Acl {
     fn from(entries: Vec<AclEntry>) -> Self {
-        Self(Arc::new(entries))
+        Self(Arc::new(List { entries, grants: OnceLock::new() }))
+    }
+}
+
+impl Ord for Acl {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if Arc::ptr_eq(&self.0, &other.0) {
+            Ordering::Equal
+        } else {
+            self.entries().cmp(other.entries())
+        }
+    }
+}
+
+impl PartialOrd for Acl {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Acl {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Acl {}
+
+impl fmt::Debug for Acl {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Acl").field(&self.entries()).finish()
     }
 }
 
@@ -139,7 +100,7 @@ impl Acl {
     }
 
     pub fn entries(&self) -> &[AclEntry] {
-        &self.0
+        &self.0.entries
     }
 
     pub fn is_open(&self) -> bool {
@@ -147,17 +108,14 @@ impl Acl {
     }
 
     pub(super) fn encoded_len(&self) -> usize {
-        self.0.iter().map(AclEntry::encoded_len).sum()
+        self.entries().iter().map(AclEntry::encoded_len).sum()
     }
 
     pub fn allows(&self, perms: Perms, client: &[Identity]) -> bool {
-        let grants = |entry: &AclEntry| {
-            entry.perms.0 & perms.0 != 0
-                && (entry.who.is_anyone() || client.iter().any(|each| entry.who.covers(each)))
-        };
-        self.0.iter().any(grants)
-            || self.0.is_empty()
-            || client.iter().any(|each| each.scheme == "super")
+        if self.is_open() || self.entries().is_empty() {
+            return true;
+        }
+        self.0.grants.get_or_init(|| Box::new(Grants::of(self.entries()))).allow(perms, client)
     }
 
     pub(super) fn require(&self, perms: Perms, client: &[Identity]) -> Result<(), Code> {
@@ -171,7 +129,7 @@ impl Acl {
             return Ok(self.clone());
         }
         let (mut seen, mut resolved, mut len) = (BTreeSet::new(), Vec::new(), 0);
-        for entry in self.0.iter().filter(|entry| seen.insert(*entry)) {
+        for entry in self.entries().iter().filter(|entry| seen.insert(*entry)) {
             let named: Vec<_> = match entry.who.scheme.as_str() {
                 "auth" => client.iter().filter(|each| each.is_proved()).collect(),
                 _ => entry.who.is_valid().then_some(&entry.who).into_iter().collect(),
@@ -193,7 +151,7 @@ impl Acl {
 
     /// What a reader without `ADMIN` is shown: no hash to guess passwords against.
     pub(super) fn redacted(&self) -> Self {
-        let mut entries = self.0.to_vec();
+        let mut entries = self.entries().to_vec();
         for AclEntry { who, .. } in entries.iter_mut().filter(|e| e.who.scheme == "digest") {
             who.id = format!("{}:x", who.user());
         }

@@ -12,6 +12,8 @@ mod connect;
 mod connection;
 mod database;
 mod expiry;
+mod grants;
+mod identity;
 mod leader;
 mod order;
 mod password;
@@ -33,11 +35,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-pub use acl::{Acl, AclEntry, Identity, Perms};
+pub use acl::{Acl, AclEntry, Perms};
 pub use config::ServiceConfig;
 use connection::{Connections, Stage};
 pub use database::Database;
 use database::{Change, ChangeKind};
+pub use identity::Identity;
 use leader::Leadership;
 use order::Cxids;
 pub use password::{Passwords, Secret};
