@@ -8,11 +8,13 @@ use bytes::{BufMut, Bytes};
 
 use super::jute::{DecodeError, Put, Reader};
 use super::records::{put_acl, read_acl};
-use crate::service::{Acl, Database, StoredStat, Tree, Znode};
+use crate::service::{Acl, Database, StoredStat, Tree, Znode, path};
 use crate::{SessionId, Zxid};
 
 /// Large enough to be worth a write, and small enough to hold up nobody.
 const CHUNK_BYTES: usize = 64 << 10;
+/// How many nodes are decoded before they enter the tree.
+const MAX_SIBLINGS: usize = 256;
 /// The key of the open ACL, which the table leaves out.
 const OPEN_KEY: i64 = -1;
 /// Follows the last node. The root's own path is written empty.
@@ -102,6 +104,8 @@ pub struct Decoder {
     sessions: Vec<(SessionId, i32)>,
     acls: BTreeMap<i64, Acl>,
     tree: Tree,
+    /// The last nodes read, which share a parent and enter the tree together.
+    siblings: Vec<(Arc<str>, Znode)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,6 +127,7 @@ impl Decoder {
             sessions: Vec::new(),
             acls: BTreeMap::from([(OPEN_KEY, Acl::open())]),
             tree: Tree::bare(),
+            siblings: Vec::new(),
         }
     }
 
@@ -168,7 +173,7 @@ impl Decoder {
 
     fn read_node(&mut self, reader: &mut Reader) -> Result<Expects, DecodeError> {
         let path = match reader.str()? {
-            END => return Ok(Expects::Nothing),
+            END => return self.restore_siblings().map(|()| Expects::Nothing),
             "" => "/",
             path => path,
         };
@@ -176,10 +181,19 @@ impl Decoder {
         // Apache writes its table first, so a node made meanwhile may cite a key that is
         // not in it. Nobody may touch that node until replay repairs it (ZOOKEEPER-4846).
         let acl = self.acls.get(&key).cloned().unwrap_or_else(Acl::closed);
-        if !self.tree.restore(path, Znode::new(path, data, acl, stat)) {
-            return Err(DecodeError::Invalid("a node comes twice, or before its parent"));
+        let is_sibling = |(last, _): &(Arc<str>, _)| path::parent(last) == path::parent(path);
+        if self.siblings.len() == MAX_SIBLINGS || !self.siblings.last().is_none_or(is_sibling) {
+            self.restore_siblings()?;
         }
+        self.siblings.push((path.into(), Znode::new(path, data, acl, stat)));
         Ok(Expects::Nodes)
+    }
+
+    fn restore_siblings(&mut self) -> Result<(), DecodeError> {
+        match self.tree.restore(std::mem::take(&mut self.siblings)) {
+            true => Ok(()),
+            false => Err(DecodeError::Invalid("a node comes twice, or before its parent")),
+        }
     }
 }
 

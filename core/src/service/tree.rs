@@ -108,15 +108,21 @@ impl Tree {
         self.digest
     }
 
-    /// Adds a node as a snapshot has it. False if it is there already, or its parent is not.
-    pub(crate) fn restore(&mut self, path: &str, node: Znode) -> bool {
-        let parent = path::parent(path).and_then(|parent| self.nodes.get_mut(parent));
-        match parent {
-            Some(parent) if is_canonical(path) => Arc::make_mut(parent).meta.children += 1,
-            None if path == path::ROOT => {}
+    /// Adds children of one parent as a snapshot has them, which is quickest if they are sorted.
+    /// False if one is there already, or the parent is not.
+    pub(crate) fn restore(&mut self, siblings: Vec<(Arc<str>, Znode)>) -> bool {
+        let Some((first, _)) = siblings.first() else { return true };
+        match path::parent(first).and_then(|parent| self.nodes.get_mut(parent)) {
+            Some(parent) if siblings.iter().all(|(path, _)| is_canonical(path)) => {
+                Arc::make_mut(parent).meta.children += siblings.len() as i32;
+            }
+            None if &**first == path::ROOT && siblings.len() == 1 => {}
             _ => return false,
         }
-        self.insert(path, node)
+        let expected = self.nodes.len() + siblings.len();
+        let admitted = Vec::from_iter(siblings.into_iter().map(|each| self.admit(each)));
+        self.nodes.extend(admitted);
+        self.nodes.len() == expected
     }
 
     /// Adds those that are missing, as in a snapshot from before `/zookeeper/config`.
@@ -128,14 +134,19 @@ impl Tree {
             };
             if self.get(path).is_none() {
                 let stat = StoredStat { aversion, ..StoredStat::default() };
-                self.restore(path, Znode::new(path, Some(&[]), acl, stat));
+                self.restore(vec![(path.into(), Znode::new(path, Some(&[]), acl, stat))]);
             }
         }
     }
 
-    /// Whether the path was free. The caller counts the node in its parent.
-    pub(super) fn insert(&mut self, path: &str, mut node: Znode) -> bool {
-        let path = Arc::<str>::from(path);
+    /// The path must be free. The caller counts the node in its parent.
+    pub(super) fn insert(&mut self, path: &str, node: Znode) {
+        let (path, node) = self.admit((path.into(), node));
+        self.nodes.insert(path, node);
+    }
+
+    /// Enters a node everywhere but in the map itself.
+    fn admit(&mut self, (path, mut node): (Arc<str>, Znode)) -> (Arc<str>, Arc<Znode>) {
         node.meta.acl = self.share_acl(&node.meta.acl);
         self.digest = self.digest.wrapping_add(node.meta.digest(&path));
         self.size += (path.len() + node.data_len()) as u64;
@@ -143,7 +154,7 @@ impl Tree {
         if node.lifetime() != Lifetime::Persistent {
             self.owned.insert((node.meta.stat.owner, path.clone()));
         }
-        self.nodes.insert(path, Arc::new(node)).is_none()
+        (path, Arc::new(node))
     }
 
     /// The caller uncounts the node in its parent.
