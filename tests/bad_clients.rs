@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
+use rustix::process::Signal;
 use zabscope::client::Client;
 use zabscope_core::codec::client::{Op, Reply, create_flags};
 use zabscope_core::codec::jute::Put;
@@ -95,6 +96,30 @@ fn a_client_that_never_reads_is_held_back_while_others_are_served() {
     bystander.call(&set(b"")).unwrap().result.unwrap();
     assert!(peak_mib(server) < before + 48, "{before} MiB became {}", peak_mib(server));
     assert_eq!(server.figure("srvr", "Connections:").unwrap(), (flooders.len() + 2).to_string());
+}
+
+#[test]
+fn many_clients_that_never_read_share_one_bound() {
+    let mut ensemble = Ensemble::ours(2).with("syncLimit=600").started();
+    let leader = ensemble.await_leader();
+    let mut bystander = ensemble[leader].connect();
+    bystander.call(&set(&[0; 1_000_000])).unwrap().result.unwrap();
+    let mut deaf = [(); 30].map(|()| ensemble[leader].connect());
+    ensemble[3 - leader].freeze();
+    let (server, before) = (&ensemble[leader], peak_mib(&ensemble[leader]));
+    for client in &mut deaf {
+        client.queue(&Op::Delete { path: "/absent", version: -1 });
+        (0..16).for_each(|_| client.queue(&READ));
+        client.flush().unwrap();
+    }
+    // Once the writes commit, the reads behind them ask for 480 MB at once.
+    wait_until("all to wait", || server.figure("srvr", "Outstanding:") == Some("510".into()));
+    ensemble[3 - leader].signal(Signal::CONT);
+    server.await_log("128 MiB of replies unread");
+    bystander.call(&set(&[1; 1_000_000])).unwrap().result.unwrap();
+    bystander.call(&READ).unwrap().result.unwrap();
+    assert!(peak_mib(server) < before + 240, "{before} MiB became {}", peak_mib(server));
+    ensemble[3 - leader].kill();
 }
 
 #[test]

@@ -121,9 +121,21 @@ impl Client {
         self.unanswered_bytes
     }
 
+    pub(super) fn unsent_bytes(&self) -> usize {
+        self.socket.outgoing.len()
+    }
+
+    /// Whether it leaves enough unread to be held back, even once the kernel has taken its part.
+    pub(super) fn lags(&mut self) -> io::Result<bool> {
+        if self.unsent_bytes() >= MAX_UNSENT_BYTES {
+            self.flush()?;
+        }
+        Ok(self.unsent_bytes() >= MAX_UNSENT_BYTES)
+    }
+
     fn is_over_bounds(&self) -> bool {
         self.unanswered_bytes >= MAX_UNANSWERED_BYTES
-            || self.socket.outgoing.len() >= MAX_UNSENT_BYTES
+            || self.unsent_bytes() >= MAX_UNSENT_BYTES
             || self.waiting_reads >= MAX_WAITING_READS
     }
 

@@ -21,6 +21,9 @@ use crate::summary::Summary;
 /// With this much unanswered in all, the server is congested. It bounds the proposals that
 /// this server can have the leader hold.
 const MAX_UNANSWERED_BYTES: usize = 8 << 20;
+/// With this much unsent in all, a client that lags is dropped rather than sent more. Any number
+/// may still fetch one large node each, as they do when a watch on it fires.
+const MAX_UNSENT_BYTES: usize = 128 << 20;
 /// One read. Large enough for some hundreds of pipelined requests.
 const READ_SIZE: usize = 32 << 10;
 
@@ -34,6 +37,7 @@ pub struct Clients {
     /// Dropped here, and not yet reported to the node.
     lost: Vec<LinkId>,
     unanswered_bytes: usize,
+    unsent_bytes: usize,
     max_frame: usize,
     scratch: Vec<u8>,
     pub traffic: Traffic,
@@ -72,6 +76,7 @@ impl Clients {
             unflushed: Vec::new(),
             lost: Vec::new(),
             unanswered_bytes: 0,
+            unsent_bytes: 0,
             max_frame,
             scratch: vec![0; READ_SIZE],
             traffic: Traffic::default(),
@@ -115,36 +120,35 @@ impl Clients {
             return Some(Turn { link, has_read: false });
         }
         let link = self.ready.pop()?;
-        if let Some(client) = self.links.get_mut(&link) {
+        self.attend_to(link, |client| {
             client.socket.attend();
-            if let Err(error) = client.flush() {
-                self.lose(link, &error);
-            }
-        }
+            client.flush()
+        });
         Some(Turn { link, has_read: false })
     }
 
     /// The client's next request. `None` ends its turn.
     pub fn next_frame(&mut self, turn: &mut Turn, now: Time, backlogged: bool) -> Option<Bytes> {
         let congested = self.is_congested(backlogged);
-        let client = self.links.get_mut(&turn.link)?;
-        let before = client.unanswered_bytes();
-        let mut next = client.next(now, self.max_frame, congested);
-        if matches!(next, Ok(Next::Incomplete)) && !std::mem::replace(&mut turn.has_read, true) {
-            let read = client.socket.read(&mut self.scratch);
-            next = read.and_then(|_| client.next(now, self.max_frame, congested));
-        }
-        match next {
-            Ok(Next::Frame(frame)) => {
-                self.unanswered_bytes += client.unanswered_bytes() - before;
+        let (max_frame, mut scratch) = (self.max_frame, std::mem::take(&mut self.scratch));
+        let next =
+            self.attend_to(turn.link, |client| match client.next(now, max_frame, congested)? {
+                Next::Incomplete if !std::mem::replace(&mut turn.has_read, true) => {
+                    client.socket.read(&mut scratch)?;
+                    client.next(now, max_frame, congested)
+                }
+                next => Ok(next),
+            });
+        self.scratch = scratch;
+        match next? {
+            Next::Frame(frame) => {
                 self.traffic.received += 1;
                 return Some(frame);
             }
-            Ok(Next::Congested) if self.is_waiting.insert(turn.link) => {
+            Next::Congested if self.is_waiting.insert(turn.link) => {
                 self.waiting.push_back(turn.link);
             }
-            Ok(_) => {}
-            Err(error) => self.lose(turn.link, &error),
+            _ => {}
         }
         None
     }
@@ -157,17 +161,25 @@ impl Clients {
     }
 
     pub fn send(&mut self, link: LinkId, frame: &[u8], answers: bool, now: Time) {
-        let Some(client) = self.links.get_mut(&link) else { return };
+        let is_full = self.unsent_bytes >= MAX_UNSENT_BYTES;
+        let sent = self.attend_to(link, |client| {
+            if is_full && client.lags()? {
+                let why = "it is among those that leave 128 MiB of replies unread";
+                return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+            }
+            if answers {
+                Ok(Some(client.answer(now, frame)))
+            } else {
+                client.notify(frame).map(|()| None)
+            }
+        });
+        let Some(latency) = sent else { return };
         if self.unflushed.last() != Some(&link) {
             self.unflushed.push(link);
         }
         self.traffic.sent += 1;
-        if answers {
-            self.unanswered_bytes -= client.unanswered_bytes();
-            self.traffic.latency.record_time(client.answer(now, frame));
-            self.unanswered_bytes += client.unanswered_bytes();
-        } else if let Err(error) = client.notify(frame) {
-            self.lose(link, &error);
+        if let Some(latency) = latency {
+            self.traffic.latency.record_time(latency);
         }
     }
 
@@ -182,15 +194,28 @@ impl Clients {
         self.unflushed.sort_unstable();
         self.unflushed.dedup();
         while let Some(link) = self.unflushed.pop() {
-            if let Some(Err(error)) = self.links.get_mut(&link).map(Client::flush) {
-                self.lose(link, &error);
-            }
+            self.attend_to(link, Client::flush);
         }
     }
 
     /// A link that closed, of which the node has not heard.
     pub fn take_lost(&mut self) -> Option<LinkId> {
         self.lost.pop()
+    }
+
+    /// Keeps the totals in step with what `act` does to a client, and drops it if that fails.
+    fn attend_to<T>(
+        &mut self,
+        link: LinkId,
+        act: impl FnOnce(&mut Client) -> io::Result<T>,
+    ) -> Option<T> {
+        let client = self.links.get_mut(&link)?;
+        self.unanswered_bytes -= client.unanswered_bytes();
+        self.unsent_bytes -= client.unsent_bytes();
+        let result = act(client);
+        self.unanswered_bytes += client.unanswered_bytes();
+        self.unsent_bytes += client.unsent_bytes();
+        result.inspect_err(|error| self.lose(link, error)).ok()
     }
 
     fn lose(&mut self, link: LinkId, error: &io::Error) {
@@ -204,6 +229,7 @@ impl Clients {
     fn remove(&mut self, link: LinkId) -> Option<Client> {
         let client = self.links.remove(&link)?;
         self.unanswered_bytes -= client.unanswered_bytes();
+        self.unsent_bytes -= client.unsent_bytes();
         Some(client)
     }
 }
