@@ -37,6 +37,26 @@ fn a_stalled_quorum_holds_writers_back_while_reads_go_on() {
 }
 
 #[test]
+fn a_learner_holds_its_clients_back_while_its_leader_reads_nothing() {
+    let e = Ensemble::ours(2).with("syncLimit=5000").started();
+    let mut client = e[1].connect();
+    // They go to the leader with each write, which makes that 60 kB.
+    for user in 0..60 {
+        let credential = format!("{user:01000}:secret");
+        client.call(&Op::Auth { scheme: "digest", credential: credential.as_bytes() }).unwrap();
+    }
+    e[2].freeze();
+    (0..1500).for_each(|_| client.queue(&Op::SetData { path: "/", data: None, version: -1 }));
+    client.flush().unwrap();
+    let outstanding = || e[1].figure("srvr", "Outstanding:")?.parse::<u32>().ok();
+    wait_for("8 MiB to pile up", || outstanding().filter(|count| *count >= 130));
+    // Each question gives it another turn in which to take more.
+    assert!((0..20).all(|_| outstanding() < Some(500)));
+    e[2].signal(Signal::CONT);
+    assert!((0..1500).all(|_| client.receive().unwrap().result.is_ok()));
+}
+
+#[test]
 fn a_non_voter_that_asks_and_never_reads_is_dropped() {
     let e = Ensemble::ours(2).started();
     let mut stream = dial(e[1].election.address);

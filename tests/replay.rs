@@ -61,7 +61,7 @@ fn a_file_that_is_no_log_gets_a_message_that_stays_text() {
     let refused = replay(std::slice::from_ref(&junk));
     let message = String::from_utf8(refused.stderr).unwrap();
     assert_eq!((refused.status.code(), refused.stdout.len()), (Some(1), 0));
-    assert!(message.contains("none of the 2 lines") && message.contains("Expected"), "{message}");
+    assert!(message.contains("election (2 read)") && message.contains("Expected"), "{message}");
 
     let beside = replay(&[logs_of("trunc"), vec![junk]].concat());
     let note = String::from_utf8(beside.stderr).unwrap();

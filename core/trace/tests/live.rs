@@ -163,8 +163,20 @@ fn recordings_past_a_limit_or_from_a_newer_release_are_refused() {
     assert!(matches!(Recording::parse(&json[..json.len() / 2]), Err(RecordingError::Malformed(_))));
     let large = json + &" ".repeat(Recording::MAX_BYTES);
     assert!(matches!(Recording::parse(&large), Err(RecordingError::TooLarge)));
+    let mut crowded = replay("startup-3");
+    crowded.members.voters = (1..=65).map(ServerId).collect();
     recording.records = vec![Record::bare(None, Time(0), Cause::Disk); Recording::MAX_RECORDS + 1];
-    assert!(matches!(Recording::parse(&recording.to_json()), Err(RecordingError::TooMany)));
+    for refused in [recording, crowded] {
+        assert!(matches!(Recording::parse(&refused.to_json()), Err(RecordingError::TooMany)));
+    }
+}
+
+#[test]
+fn saving_keeps_the_newest_steps_that_can_be_opened_again() {
+    let mut timeline = Timeline::new(Members::default());
+    timeline.extend((1..=51_000).map(|at| Record::bare(None, Time(at), Cause::Disk)));
+    let records = Recording::parse(&Recording::save(&timeline, None, None)).unwrap().records;
+    assert!(records.len() > 49_000 && records.last().unwrap().at == Time(51_000));
 }
 
 /// Saved from the demo by the first release: a write, then a failover. It must always open.

@@ -69,3 +69,34 @@ impl Backlog {
 fn is_gap(record: &Record) -> bool {
     matches!(record.cause, zabscope_trace::Cause::Gap { .. })
 }
+
+#[cfg(test)]
+mod tests {
+    use zabscope_core::{Decision, ServerId, Status, Time, Zxid};
+    use zabscope_trace::Cause;
+
+    use super::*;
+
+    #[test]
+    fn each_kind_keeps_its_newest() {
+        let id = ServerId(1);
+        let kinds = [
+            (Phase::Election, Decision::LearnerHeld { learner: id }, 512),
+            (Phase::Election, Decision::HungUp { peer: id }, 64),
+            (Phase::Broadcast, Decision::DuplicateId { id }, 256),
+            (Phase::Broadcast, Decision::Committed { zxid: Zxid(1) }, 256),
+            (Phase::Broadcast, Decision::HungUp { peer: id }, 16),
+        ];
+        for (phase, decision, kept) in kinds {
+            let status = Some(Box::new(Status { phase: Some(phase), ..Status::default() }));
+            let bare = Record::bare(Some(id), Time(0), Cause::Disk);
+            let record = Arc::new(Record { status, decisions: vec![decision], ..bare });
+            let mut backlog = Backlog { serving: phase == Phase::Broadcast, ..Backlog::default() };
+            (0..1000).for_each(|arrival| backlog.keep(arrival, record.clone()));
+            assert!(
+                backlog.records().map(|(arrival, _)| *arrival).eq(1000 - kept..1000),
+                "{record:?}"
+            );
+        }
+    }
+}

@@ -5,6 +5,8 @@ mod backlog;
 pub mod bridge;
 mod feed;
 mod http;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;

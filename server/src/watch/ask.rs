@@ -176,3 +176,20 @@ async fn receive(link: &mut TcpStream, unread: &mut Vec<u8>) -> io::Result<(Noti
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_endless_answer_is_cut_at_its_limit() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let port = listener.local_addr().unwrap().port();
+        tokio::spawn(async move {
+            let (mut stream, _) = listener.accept().await?;
+            tokio::io::copy(&mut tokio::io::repeat(b'x'), &mut stream).await
+        });
+        let outcome = word(&Address { host: "127.0.0.1".into(), port }, "srvr").await;
+        assert_eq!(outcome.answer.map(|answer| answer.len()), Ok(1 << 20));
+    }
+}

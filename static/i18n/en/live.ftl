@@ -37,7 +37,7 @@ live-too-many-addresses = Give at most { $limit } addresses.
 live-too-large = These files are larger than this page’s limit of { $limit } MiB. Run zabscope replay on them, which has none.
 live-packed = { $name } is packed. Unpack it, or give it to zabscope replay as it is.
 live-unreadable = The browser cannot read { $name }. If it is a folder, choose the files in it.
-live-nothing-recognised = None of the { $lines } lines is about a ZooKeeper election. Expected a server’s log at level INFO, from ZooKeeper 3.4 to 3.9, with lines such as “New election. My id = 1”, or a recording saved from this page.
+live-nothing-recognised = No line is about a ZooKeeper election ({ $lines } read). Expected a server’s log at level INFO, from ZooKeeper 3.4 to 3.9, with lines such as “New election. My id = 1”, or a recording saved from this page.
 live-too-many = These logs are of too many servers. Give one ensemble’s at a time.
 live-nothing-served = No replay is served at this address. Run zabscope replay again, or open the logs here.
 live-recording-alone = { $name } is a recording. Open it alone.

@@ -120,3 +120,23 @@ impl Watch {
         Recording::save(&self.timeline(), self.latest.notes.survey(), self.logs.as_ref())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use zabscope_core::Time;
+    use zabscope_trace::Cause;
+
+    use super::*;
+
+    #[test]
+    fn the_oldest_steps_are_forgotten() {
+        let id = ServerId(1);
+        let mut watch = Watch::live(Members { voters: [id].into(), ..Members::default() });
+        let record = |seq| Record { seq, ..Record::bare(Some(id), Time(seq), Cause::Disk) };
+        watch.receive((1..=40_000).map(record).collect(), 0.0);
+        assert!(!watch.merge(60_000.0, 0.0));
+        let timeline = watch.timeline();
+        assert!((MAX_STEPS / 2..=MAX_STEPS).contains(&timeline.steps().len()));
+        assert_eq!((timeline.end(), watch.moments.len()), (40_000, timeline.steps().len()));
+    }
+}

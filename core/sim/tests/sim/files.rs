@@ -48,6 +48,14 @@ fn each_limit_is_enforced() {
     refused(&"#".repeat(limits::FILE_BYTES + 1), "size in bytes");
     refused("voters = 10", "voters must be from 1 to 9");
     refused("voters = 3\nobservers = 5", "observers must be");
+    for (key, value) in [
+        ("tick_ms", 60_001),
+        ("init_limit", 1001),
+        ("sync_limit", 1001),
+        ("latency_us", 60_000_001),
+    ] {
+        refused(&format!("voters = 3\n[settings]\n{key} = {value}"), &format!("{key} must be"));
+    }
     refused(&repeated(&|_| "'heal',".to_owned(), limits::COMMANDS + 1), "number of commands");
     refused(
         &repeated(&|n| format!("'client k{n} sync',"), limits::CLIENTS + 1),

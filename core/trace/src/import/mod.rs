@@ -89,7 +89,7 @@ pub struct SharedId {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(
-        "none of the {0} lines is about a ZooKeeper election. Expected a server's log at level \
+        "no line is about a ZooKeeper election ({0} read). Expected a server's log at level \
          INFO, from ZooKeeper 3.4 to 3.9, with lines such as \"New election. My id = 1\" or \
          \"Notification: …\". A client's log, a standalone server's or a transaction log has none"
     )]

@@ -53,6 +53,21 @@ fn an_endless_line_is_cut_and_the_next_is_read() {
 }
 
 #[test]
+fn a_long_message_is_quoted_in_part_and_its_endless_exceptions_are_not_read() {
+    let quote = |address: &str, filler: usize| {
+        let log = format!(
+            "[m] WARN o.a.z.X - Cannot open channel to 2 at election address {address}\n{}\
+            java.net.ConnectException: Connection refused\n\
+            [m] INFO o.a.z.X - New election. My id = 1, proposed zxid=0x0\n",
+            "java.io.IOException: filler\n".repeat(filler)
+        );
+        import(&of(&log)).unwrap().records[0].quote.as_ref().unwrap().text.clone()
+    };
+    assert!(quote("h:1", 70).ends_with("refused") && quote("h:1", 80).ends_with("filler"));
+    assert_eq!(quote(&"h".repeat(1000), 0).len(), 300);
+}
+
+#[test]
 fn too_many_servers_or_containers_are_refused() {
     let election =
         |id| format!("[m] INFO o.a.z.X - New election. My id = {id}, proposed zxid=0x0\n");
