@@ -22,7 +22,8 @@ fn a_stalled_quorum_holds_writers_back_while_reads_go_on() {
         thread::spawn(move || {
             client.queue(&Op::create("/n", &vec![7; 1_000_000], create_flags::SEQUENTIAL));
             client.flush().unwrap();
-            client.receive().unwrap().result.is_ok()
+            // Waiting for the answer here would send pings, which count as outstanding too.
+            client
         })
     });
     // The ninth megabyte takes it past 8 MiB.
@@ -33,7 +34,9 @@ fn a_stalled_quorum_holds_writers_back_while_reads_go_on() {
     }
     assert_eq!(outstanding(), Some(9));
     e[1].signal(Signal::CONT);
-    assert!(writers.into_iter().all(|writer| writer.join().unwrap()));
+    assert!(
+        writers.into_iter().all(|writer| writer.join().unwrap().receive().unwrap().result.is_ok())
+    );
 }
 
 #[test]
