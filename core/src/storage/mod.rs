@@ -215,7 +215,7 @@ impl<F: Files> Store<F> {
     /// The caller syncs the directory.
     fn put_snapshot(&mut self, zxid: Zxid, database: &Database) -> Result<(), StorageError> {
         let saved = SavedSnapshot { zxid, draft: self.next_draft() };
-        snapshot::save(&mut self.files, saved, database)?;
+        snapshot::save(&mut self.files, saved, database, u64::MAX)?;
         self.name_snapshot(saved)?;
         self.newest_good_snapshot = zxid;
         Ok(())

@@ -13,6 +13,8 @@ use crate::service::Database;
 
 /// Magic, version 2, and a database id of −1.
 const HEADER: &[u8; 16] = b"ZKSN\0\0\0\x02\xff\xff\xff\xff\xff\xff\xff\xff";
+/// An fsync of the log waits behind the snapshot's on the same disk, so that is taken in steps.
+const BACKGROUND_SYNC_BYTES: u64 = 1 << 20;
 
 /// A snapshot that can be written while the store goes on.
 #[derive(Clone, Debug)]
@@ -30,22 +32,28 @@ pub struct SavedSnapshot {
 
 impl SnapshotJob {
     pub fn run(self, files: &mut impl Files) -> Result<SavedSnapshot, StorageError> {
-        save(files, self.saved, &self.database).map(|()| self.saved)
+        save(files, self.saved, &self.database, BACKGROUND_SYNC_BYTES).map(|()| self.saved)
     }
 }
 
+/// No more than about `max_unsynced` bytes wait for an fsync at any time.
 pub(super) fn save(
     files: &mut impl Files,
     SavedSnapshot { zxid, draft }: SavedSnapshot,
     database: &Database,
+    max_unsynced: u64,
 ) -> Result<(), StorageError> {
     files.on(Name::Snapshot(zxid), |files| {
         files.create(draft, Readers::Usual)?;
-        let (mut checksum, mut offset) = (Adler32::new(), 0);
+        let (mut checksum, mut offset, mut synced) = (Adler32::new(), 0, 0);
         for piece in [HEADER[..].into()].into_iter().chain(Encoder::new(database.clone())) {
             checksum.write_slice(&piece);
             files.write(draft, offset, &piece)?;
             offset += piece.len() as u64;
+            if offset - synced >= max_unsynced {
+                files.sync(draft)?;
+                synced = offset;
+            }
         }
         files.write(draft, offset, &seal(&checksum))?;
         files.sync(draft)
