@@ -74,19 +74,35 @@ fn span(from: usize, to: usize) -> String {
     format!("grid-column:{}/{}", from + 1, to + 1)
 }
 
-fn cell(cell: Cell, column: &Column, index: usize, name_gaps: bool) -> Html {
-    let style = span(index, index + 1);
-    let (class, meaning) = match cell {
-        Cell::Absent if name_gaps => {
-            return html!(<span class="cell gap" {style}>{t!("row-none")}</span>);
-        }
-        Cell::Absent => return Html::default(),
+/// What each kind of cell on the stage means, once there is more than the plain kind.
+pub fn legend(grid: &LogGrid) -> Html {
+    let kinds = [Cell::Uncommitted, Cell::Coming, Cell::Came, Cell::Doomed, Cell::Dropped];
+    let shown = |kind: &Cell| grid.rows.values().any(|row| row.cells.contains(kind));
+    let keys = kinds.into_iter().filter(shown).filter_map(look);
+    html! {
+        <p class="cell-keys">
+            {for keys.map(|(class, meaning)| html!(<span><span class={classes!("swatch", class)} />{meaning}</span>))}
+        </p>
+    }
+}
+
+/// A cell's class and meaning.
+fn look(cell: Cell) -> Option<(&'static str, String)> {
+    Some(match cell {
+        Cell::Absent => return None,
         Cell::Held => ("held", t!("cell-held")),
         Cell::Uncommitted => ("uncommitted", t!("cell-uncommitted")),
         Cell::Coming => ("coming", t!("cell-coming")),
         Cell::Came => ("came", t!("cell-came")),
         Cell::Doomed => ("doomed", t!("cell-doomed")),
         Cell::Dropped => ("dropped", t!("cell-dropped")),
+    })
+}
+
+fn cell(cell: Cell, column: &Column, index: usize, name_gaps: bool) -> Html {
+    let style = span(index, index + 1);
+    let Some((class, meaning)) = look(cell) else {
+        return html!(if name_gaps { <span class="cell gap" {style}>{t!("row-none")}</span> });
     };
     let Column { first, last, count } = *column;
     let (text, range) = match (count, cell) {

@@ -31,8 +31,13 @@ pub fn rows(view: &View) -> Html {
     html! {
         <div class={classes!("stage", "rows", dense.then_some("dense"))} {style}>
             {for cards.into_iter().map(|card| row(view, card, &grid, Some(card.id) == leader))}
+            if shows_logs(view) && !dense { {log::legend(&grid)} }
         </div>
     }
+}
+
+fn shows_logs(view: &View) -> bool {
+    view.scene.phase >= Phase::Sync || view.options.pinned.is_some()
 }
 
 fn row(view: &View, card: &Card, grid: &LogGrid, on_top: bool) -> Html {
@@ -40,9 +45,7 @@ fn row(view: &View, card: &Card, grid: &LogGrid, on_top: bool) -> Html {
     let roomy = view.scene.cards.len() <= MAX_ROOMY_ROWS
         && !view.settings.present
         && !view.settings.is_narrow();
-    let shows_log = (!looking || roomy)
-        && (view.scene.phase >= Phase::Sync || view.options.pinned.is_some())
-        && grid.rows.contains_key(&card.id);
+    let shows_log = (!looking || roomy) && shows_logs(view) && grid.rows.contains_key(&card.id);
     let content = match card::is_absent(card) {
         true => html!(<>{card::tags(view, card)}{card::heading(view, card)}</>),
         false => html! {<>
