@@ -158,16 +158,13 @@ impl Soak {
         self.start(id);
     }
 
-    /// The most resident KiB and open files of any server. Each must still be running.
-    fn usage(&self) -> [u64; 2] {
-        let processes = || self.e.running().map(|server| server.process.as_ref().unwrap());
-        let files = processes().map(|process| {
-            fs::read_dir(format!("/proc/{}/fd", process.id())).unwrap().count() as u64
-        });
-        [
-            processes().map(|process| process.memory_kib("VmRSS")).max().unwrap(),
-            files.max().unwrap(),
-        ]
+    /// Each server's resident MiB and open files. Each must still be running.
+    fn usage(&self) -> [[u64; 2]; 3] {
+        [1, 2, 3].map(|id| {
+            let process = self.e[id].process.as_ref().unwrap();
+            let files = fs::read_dir(format!("/proc/{}/fd", process.id())).unwrap().count();
+            [process.memory_kib("VmRSS") >> 10, files as u64]
+        })
     }
 }
 
@@ -212,6 +209,7 @@ fn no_acknowledged_write_is_lost_and_nothing_grows() {
         let leader = soak.e.await_leader();
         load.await_progress();
         usage.push(soak.usage());
+        println!("S{leader} leads; resident MiB and open files: {:?}", usage[round]);
         soak.e.servers.iter().for_each(|server| purge(&server.dir.join("version-2")));
         let victim = if round / 6 % 2 == 0 { leader } else { leader % 3 + 1 };
         match round % 6 {
@@ -235,16 +233,21 @@ fn no_acknowledged_write_is_lost_and_nothing_grows() {
             "writer {writer} lost a write"
         );
     }
-    let peak =
-        |part: &[[u64; 2]]| [0, 1].map(|n| part.iter().map(|sample| sample[n]).max().unwrap());
-    let (early, late) = (peak(&usage[..usage.len() / 3]), peak(&usage[usage.len() * 2 / 3..]));
-    println!(
-        "{} faults, {} writes acknowledged, none lost",
-        usage.len(),
-        load.acknowledged.load(Relaxed)
-    );
-    println!(
-        "peak resident KiB and open files: {early:?} in the first third, {late:?} in the last"
-    );
-    assert!(late[0] <= early[0] * 3 / 2 && late[1] <= early[1] + 16, "memory or open files grew");
+    let acknowledged = load.acknowledged.load(Relaxed);
+    println!("{} faults, {acknowledged} writes acknowledged, none lost", usage.len());
+    for (id, (n, what)) in
+        (1..=3).flat_map(|id| [(id, (0, "resident MiB")), (id, (1, "open files"))])
+    {
+        // A queue to a frozen follower comes and goes. What leaks moves the median.
+        let [early, middle, late] = [0, 1, 2].map(|third| {
+            let samples = &usage[usage.len() * third / 3..usage.len() * (third + 1) / 3];
+            let mut values = Vec::from_iter(samples.iter().map(|sample| sample[id - 1][n]));
+            values.sort_unstable();
+            [values[values.len() / 2], values[values.len() - 1]]
+        });
+        println!(
+            "server {id}, {what}, median and peak of each third: {early:?} {middle:?} {late:?}"
+        );
+        assert!(late[0] <= early[0] * 5 / 4 + 8, "server {id}'s {what} grew");
+    }
 }
