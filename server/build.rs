@@ -82,6 +82,8 @@ fn compile(root: &Path, out: &Path, release: bool, flags: &[&str]) -> Result<Pat
     // OUT_DIR is <target>/<profile>/build/<package>/out.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is not in a target directory")?;
     let target_dir = target_dir.join("wasm");
+    // Panic messages name their source files, and an exported site must not name its builder's home.
+    let remap = format!("--remap-path-prefix={}=cargo", home::cargo_home()?.display());
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
         .args(["build", "--locked", "--package", "zabscope-web", "--lib"])
@@ -91,7 +93,7 @@ fn compile(root: &Path, out: &Path, release: bool, flags: &[&str]) -> Result<Pat
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
         .env("RUSTC", toolchain::rustc()?)
         // The outer build's flags and lint driver are meant for the host.
-        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env("CARGO_ENCODED_RUSTFLAGS", remap)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()
         .context("cannot run cargo")?;

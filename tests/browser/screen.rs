@@ -68,6 +68,7 @@ fn the_sync_screen_shows_each_learners_sync_and_the_leaders_questions() {
         browser.each::<String>(&format!("[data-server='{id}'] [data-sync]"), "it.dataset.sync")
     };
     assert_eq!([modes(1), modes(3), modes(5)], [&["SNAP"][..], &["DIFF"], &["TRUNC", "DIFF"]]);
+    assert_eq!(browser.text(".cell-keys > *"), "on its way\nbrought by the sync\nto be cut");
     assert_eq!(browser.text("[data-server='5'] :is(.doomed, .coming)"), "1:9\n+2:1\n+2:2\n+2:3");
     assert_eq!(
         browser.text("#why .operands"),
@@ -120,6 +121,10 @@ fn export_replaces_its_own_files_and_no_others() {
     };
     run(&mut export());
     run(&mut export());
+    let mut wasm = Vec::new();
+    let packed = fs::File::open(dir.path().join("app.wasm.gz")).unwrap();
+    std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut wasm).unwrap();
+    assert!(!String::from_utf8_lossy(&wasm).contains("/.cargo/"), "it names its builder's home");
     fs::write(dir.path().join("index.html"), "my course").unwrap();
     let refusal = export().output().unwrap();
     assert!(!refusal.status.success());
