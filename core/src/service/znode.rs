@@ -1,6 +1,7 @@
 //! One node of the tree, and how each kind of change marks it.
 
 use bytes::BufMut;
+use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
 use super::{Acl, path};
 use crate::codec::txn::{Create, Header, SetData};
@@ -210,17 +211,21 @@ impl Meta {
             out.put_i32(field);
         }
         out.put_i64(stat.owner);
-        let mut crc = crc32fast::Hasher::new_with_initial(self.content_crc);
-        crc.update(&bytes);
-        crc.finalize().into()
+        extend_crc(self.content_crc, &bytes).into()
     }
 }
 
 fn content_crc(path: &str, data: Option<&[u8]>) -> u32 {
-    let mut crc = crc32fast::Hasher::new();
-    if path != path::ROOT {
-        crc.update(path.as_bytes());
-    }
-    crc.update(data.unwrap_or_default());
-    crc.finalize()
+    let name = if path == path::ROOT { "" } else { path };
+    extend_crc(extend_crc(0, name.as_bytes()), data.unwrap_or_default())
+}
+
+/// The CRC-32 of what `crc` was taken over, and then `bytes`.
+fn extend_crc(crc: u32, bytes: &[u8]) -> u32 {
+    /// Each makes it faster, and adds 1 KiB that no compression shrinks to the page's download.
+    const TABLES: usize = if cfg!(target_family = "wasm") { 1 } else { 16 };
+    static CRC: Crc<u32, Table<TABLES>> = Crc::<u32, Table<TABLES>>::new(&CRC_32_ISO_HDLC);
+    let mut digest = CRC.digest_with_initial((!crc).reverse_bits());
+    digest.update(bytes);
+    digest.finalize()
 }
