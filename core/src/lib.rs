@@ -32,4 +32,4 @@ pub use rules::{Rules, Safe, Switch};
 pub use status::{Phase, Status};
 pub use time::{Now, Time, Timer};
 pub use vote::{Comparison, Criterion, Notification, State, Tally, Vote};
-pub use zab::{BallotBoxes, DIAL_ATTEMPTS, FINALIZE_WAIT, Standing};
+pub use zab::{BallotBoxes, DIAL_ATTEMPTS, FINALIZE_WAIT, Standing, Weighed};

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use context::{Cx, Event, Local, Origin};
-pub use election::{BallotBoxes, FINALIZE_WAIT};
+pub use election::{BallotBoxes, FINALIZE_WAIT, Weighed};
 use election::{Election, Links};
 use leader::Leader;
 pub use leader::Standing;

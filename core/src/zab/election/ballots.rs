@@ -15,6 +15,12 @@ pub struct BallotBoxes {
     reports: Ballots,
 }
 
+/// What came of a report.
+pub struct Weighed {
+    pub joins: bool,
+    pub why: Decision,
+}
+
 impl BallotBoxes {
     /// Counts a vote of this round. Returns whether the box held exactly this already.
     pub fn record(&mut self, from: ServerId, notification: Notification) -> bool {
@@ -39,40 +45,57 @@ impl BallotBoxes {
         ballots.find(|ballot| ballot.state == State::Leading).copied()
     }
 
-    /// Whether server `me`, in round `mine`, joins the leader that a FOLLOWING or LEADING sender
-    /// reports: a quorum must back that leader, and it must say itself that it leads.
+    /// Server `me`, in round `mine`, hears from a FOLLOWING or LEADING sender. It joins that
+    /// sender's leader if a quorum backs it, and it says itself that it leads.
     pub fn weigh_report(
         &mut self,
-        (me, mine): (ServerId, Round),
+        me: ServerId,
+        mine: Round,
         from: ServerId,
         report: Notification,
         tally: impl Fn(usize) -> Tally,
-    ) -> (bool, Decision) {
-        let vote = report.vote;
-        let weigh = |ballot_box, ballots: &Ballots, backs: &dyn Fn(&Notification) -> bool| {
-            let tally = tally(ballots.values().filter(|ballot| backs(ballot)).count());
-            let leader_confirms = match vote.leader == me {
-                true => report.round == mine,
-                false => ballots.get(&vote.leader).is_some_and(|n| n.state == State::Leading),
+    ) -> Weighed {
+        let weigh = |boxes: &Self, ballot_box| {
+            let tally = tally(boxes.backers(ballot_box, report.vote));
+            let leader_confirms = match report.vote.leader {
+                leader if leader == me => report.round == mine,
+                leader => boxes.says_it_leads(ballot_box, leader),
             };
-            let decision =
+            let why =
                 Decision::ReportWeighed { from, report, mine, ballot_box, tally, leader_confirms };
-            (tally.is_quorum() && leader_confirms, decision)
+            Weighed { joins: tally.is_quorum() && leader_confirms, why }
         };
         if report.round == mine {
             self.this_round.insert(from, report);
-            let weighed = weigh(BallotBox::ThisRound, &self.this_round, &|n| match n.state {
-                State::Looking => n.vote == vote,
-                _ => n.vote.leader == vote.leader,
-            });
-            if let (true, _) = weighed {
+            let weighed = weigh(self, BallotBox::ThisRound);
+            if weighed.joins {
                 return weighed;
             }
         }
         self.reports.insert(from, report);
-        weigh(BallotBox::Reports, &self.reports, &|n| {
-            (n.vote.leader, n.vote.peer_epoch) == (vote.leader, vote.peer_epoch)
-        })
+        weigh(self, BallotBox::Reports)
+    }
+
+    fn backers(&self, ballot_box: BallotBox, vote: Vote) -> usize {
+        let backs = |n: &&Notification| match (ballot_box, n.state) {
+            (BallotBox::ThisRound, State::Looking) => n.vote == vote,
+            (BallotBox::ThisRound, _) => n.vote.leader == vote.leader,
+            (BallotBox::Reports, _) => {
+                n.vote.leader == vote.leader && n.vote.peer_epoch == vote.peer_epoch
+            }
+        };
+        self.ballots(ballot_box).values().filter(backs).count()
+    }
+
+    fn says_it_leads(&self, ballot_box: BallotBox, leader: ServerId) -> bool {
+        self.ballots(ballot_box).get(&leader).is_some_and(|n| n.state == State::Leading)
+    }
+
+    fn ballots(&self, ballot_box: BallotBox) -> &Ballots {
+        match ballot_box {
+            BallotBox::ThisRound => &self.this_round,
+            BallotBox::Reports => &self.reports,
+        }
     }
 
     pub fn describe(&self, proposal: Vote, status: &mut Status) {

@@ -13,7 +13,7 @@ mod links;
 
 use std::time::Duration;
 
-pub use ballots::BallotBoxes;
+pub use ballots::{BallotBoxes, Weighed};
 pub use links::Links;
 
 use super::{Cx, Local};
@@ -207,7 +207,8 @@ impl Election {
         cx: &mut Cx<impl Rules>,
     ) -> Option<Vote> {
         let tally = |backers| cx.local.tally(backers);
-        let (joins, why) = self.boxes.weigh_report((cx.id(), cx.local.round), from, report, tally);
+        let Weighed { joins, why } =
+            self.boxes.weigh_report(cx.id(), cx.local.round, from, report, tally);
         cx.explain(why);
         if joins {
             cx.local.round = report.round;

@@ -7,7 +7,7 @@
 use zabscope_core::decision::Ignored;
 use zabscope_core::{
     BallotBoxes, Comparison, Decision, FINALIZE_WAIT, Notification, Phase, Round, ServerId, State,
-    Status, Timer, Vote, Zxid,
+    Status, Timer, Vote, Weighed, Zxid,
 };
 
 use super::{Entry, Event, LINE, LOOKAHEAD, Narrator, Term, Told};
@@ -184,14 +184,15 @@ impl<'a> Narrator<'a> {
         from: ServerId,
         report: Notification,
     ) -> Decision {
-        let (me, tally) = ((self.id, election.round), |backers| self.tally(backers));
-        let (joins, decision) = election.boxes.weigh_report(me, from, report, tally);
+        let tally = |backers| self.tally(backers);
+        let Weighed { joins, why } =
+            election.boxes.weigh_report(self.id, election.round, from, report, tally);
         // The log has the last word: our count of the voters may be short.
         let goes_on = |entry: &Entry| matches!(entry.event, Event::Resent { .. });
         if joins && !self.ahead().any(goes_on) {
             election.stage = Stage::Joined(self.seq + 1);
         }
-        decision
+        why
     }
 
     fn count_own_vote(&self, election: &mut Election) {
