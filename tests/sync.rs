@@ -5,6 +5,7 @@ use std::fs;
 use rustix::process::Signal;
 use zabscope::client::Client;
 use zabscope_core::codec::client::{Op, create_flags};
+use zabscope_trace::Wire;
 
 use crate::harness::Kind::{self, Apache, Ours};
 use crate::harness::{Ensemble, PATIENCE, Server, wait_for, wait_until, write};
@@ -114,6 +115,10 @@ fn a_diff_beyond_the_window_comes_from_the_disk_log() {
     rejoin_by("DIFF", &mut e);
     assert!(e[LEADER].log().contains("on disk"));
     assert_eq!(e.agreed_replica().len(), 705);
+
+    // The inspector keeps that step, but not each of its 1,400 packets.
+    let sent = e[LEADER].inspect().await_record(|record| record.sent.len() > 100).sent;
+    assert!(sent.len() < 140 && sent.iter().any(|each| matches!(each.message, Wire::NewLeader(_))));
 }
 
 #[test]

@@ -226,6 +226,17 @@ impl Record {
         let sent = self.sent.iter().map(|envelope| envelope.message.class());
         self.decisions.iter().map(Class::of).chain(sent).fold(cause, Class::max)
     }
+
+    /// Keeps only the first `most` decisions and messages that concern single transactions.
+    pub fn abridge(&mut self, most: usize) {
+        fn thin<T>(items: &mut Vec<T>, most: usize, class: impl Fn(&T) -> Class) {
+            let mut seen = 0..;
+            items.retain(|item| class(item) != Class::Transaction || seen.next() < Some(most));
+            items.shrink_to_fit();
+        }
+        thin(&mut self.decisions, most, Class::of);
+        thin(&mut self.sent, most, |envelope| envelope.message.class());
+    }
 }
 
 impl Class {

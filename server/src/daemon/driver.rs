@@ -27,6 +27,8 @@ const REQUESTS_PER_CLIENT: usize = 256;
 /// is read after every so many, and ends the clients' part of a turn that has lasted this long.
 const REQUESTS_PER_CLOCK_READ: usize = 8;
 const LONGEST_TURN: Duration = Duration::from_millis(10);
+/// Room for more outputs than this, as a large DIFF needs, is given back.
+const USUAL_OUTPUTS: usize = 8192;
 /// Stands for "no deadline".
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
 
@@ -227,6 +229,7 @@ impl Driver {
         self.peers.flush();
         self.disk.flush();
         self.clients.flush();
+        self.out.outputs.shrink_to(USUAL_OUTPUTS);
         if self.pass_on_news() {
             // What the node made of it goes out in the next turn.
             self.bell.notify_one();

@@ -13,6 +13,8 @@ use crate::inspector::Feed;
 /// more than anyone can watch, and under 1% of a core.
 const BUDGET: u32 = 400;
 const PERIOD: Duration = Duration::from_secs(1);
+/// Of one record. A DIFF can send 250,000 packets in one step, and the feed keeps records for long.
+const MAX_TRANSACTIONS: usize = 128;
 
 pub struct Tap {
     recorder: Recorder,
@@ -60,7 +62,7 @@ impl Tap {
         counts: &mut Counts,
     ) {
         let is_step = matches!(input, Input::Message(..) | Input::Durable(_));
-        let Some(record) = self.recorder.handle(node, now, input, out) else {
+        let Some(mut record) = self.recorder.handle(node, now, input, out) else {
             self.lost += u64::from(self.watched && is_step);
             return;
         };
@@ -72,6 +74,7 @@ impl Tap {
             journal::log(decision);
             counts.note_decision(decision, now.time);
         }
+        record.abridge(MAX_TRANSACTIONS);
         self.feed.publish(record);
     }
 
