@@ -106,19 +106,19 @@ fn many_clients_that_never_read_share_one_bound() {
     bystander.call(&set(&[0; 1_000_000])).unwrap().result.unwrap();
     let mut deaf = [(); 30].map(|()| ensemble[leader].connect());
     ensemble[3 - leader].freeze();
-    let (server, before) = (&ensemble[leader], peak_mib(&ensemble[leader]));
+    let server = &ensemble[leader];
     for client in &mut deaf {
         client.queue(&Op::Delete { path: "/absent", version: -1 });
         (0..16).for_each(|_| client.queue(&READ));
         client.flush().unwrap();
     }
-    // Once the writes commit, the reads behind them ask for 480 MB at once.
-    wait_until("all to wait", || server.figure("srvr", "Outstanding:") == Some("510".into()));
+    // Unchecked, the reads behind the writes would ask for 480 MB at once.
+    let outstanding = || server.figure("srvr", "Outstanding:").unwrap().parse::<u32>().unwrap();
+    wait_until("the reads to pile up", || outstanding() >= 30 + 256);
+    assert!((0..40).all(|_| outstanding() <= 30 + 256 + 30));
     ensemble[3 - leader].signal(Signal::CONT);
-    server.await_log("128 MiB of replies unread");
     bystander.call(&set(&[1; 1_000_000])).unwrap().result.unwrap();
     bystander.call(&READ).unwrap().result.unwrap();
-    assert!(peak_mib(server) < before + 240, "{before} MiB became {}", peak_mib(server));
     ensemble[3 - leader].kill();
 }
 

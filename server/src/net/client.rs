@@ -40,6 +40,7 @@ pub struct Client {
     unanswered: VecDeque<Unanswered>,
     unanswered_bytes: usize,
     waiting_reads: usize,
+    max_waiting_reads: usize,
     unsent_event_bytes: usize,
     /// It was last stopped by one of its own bounds.
     held: bool,
@@ -102,6 +103,7 @@ impl Client {
             unanswered: VecDeque::new(),
             unanswered_bytes: 0,
             waiting_reads: 0,
+            max_waiting_reads: MAX_WAITING_READS,
             unsent_event_bytes: 0,
             held: false,
             _seat: seat,
@@ -121,22 +123,20 @@ impl Client {
         self.unanswered_bytes
     }
 
-    pub(super) fn unsent_bytes(&self) -> usize {
-        self.socket.outgoing.len()
+    /// What it has unsent, and the most that its waiting reads can add to that.
+    pub(super) fn owed_bytes(&self, max_frame: usize) -> u64 {
+        self.socket.outgoing.len() as u64 + self.waiting_reads as u64 * max_frame as u64
     }
 
-    /// Whether it leaves enough unread to be held back, even once the kernel has taken its part.
-    pub(super) fn lags(&mut self) -> io::Result<bool> {
-        if self.unsent_bytes() >= MAX_UNSENT_BYTES {
-            self.flush()?;
-        }
-        Ok(self.unsent_bytes() >= MAX_UNSENT_BYTES)
+    /// While the server owes too much in all, only one of its reads may wait.
+    pub(super) fn ration_reads(&mut self, is_rationed: bool) {
+        self.max_waiting_reads = if is_rationed { 1 } else { MAX_WAITING_READS };
     }
 
     fn is_over_bounds(&self) -> bool {
         self.unanswered_bytes >= MAX_UNANSWERED_BYTES
-            || self.unsent_bytes() >= MAX_UNSENT_BYTES
-            || self.waiting_reads >= MAX_WAITING_READS
+            || self.socket.outgoing.len() >= MAX_UNSENT_BYTES
+            || self.waiting_reads >= self.max_waiting_reads
     }
 
     /// The next request that has been read, if the client may make one.

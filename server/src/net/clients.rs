@@ -21,9 +21,9 @@ use crate::summary::Summary;
 /// With this much unanswered in all, the server is congested. It bounds the proposals that
 /// this server can have the leader hold.
 const MAX_UNANSWERED_BYTES: usize = 8 << 20;
-/// With this much unsent in all, a client that lags is dropped rather than sent more. Any number
+/// With this many of the largest frames owed in all, no client may add more than one. Any number
 /// may still fetch one large node each, as they do when a watch on it fires.
-const MAX_UNSENT_BYTES: usize = 128 << 20;
+const MAX_OWED_FRAMES: u64 = 256;
 /// One read. Large enough for some hundreds of pipelined requests.
 const READ_SIZE: usize = 32 << 10;
 
@@ -37,7 +37,7 @@ pub struct Clients {
     /// Dropped here, and not yet reported to the node.
     lost: Vec<LinkId>,
     unanswered_bytes: usize,
-    unsent_bytes: usize,
+    owed_bytes: u64,
     max_frame: usize,
     scratch: Vec<u8>,
     pub traffic: Traffic,
@@ -76,7 +76,7 @@ impl Clients {
             unflushed: Vec::new(),
             lost: Vec::new(),
             unanswered_bytes: 0,
-            unsent_bytes: 0,
+            owed_bytes: 0,
             max_frame,
             scratch: vec![0; READ_SIZE],
             traffic: Traffic::default(),
@@ -131,14 +131,17 @@ impl Clients {
     pub fn next_frame(&mut self, turn: &mut Turn, now: Time, backlogged: bool) -> Option<Bytes> {
         let congested = self.is_congested(backlogged);
         let (max_frame, mut scratch) = (self.max_frame, std::mem::take(&mut self.scratch));
-        let next =
-            self.attend_to(turn.link, |client| match client.next(now, max_frame, congested)? {
+        let is_rationed = self.owed_bytes >= MAX_OWED_FRAMES * max_frame as u64;
+        let next = self.attend_to(turn.link, |client| {
+            client.ration_reads(is_rationed);
+            match client.next(now, max_frame, congested)? {
                 Next::Incomplete if !std::mem::replace(&mut turn.has_read, true) => {
                     client.socket.read(&mut scratch)?;
                     client.next(now, max_frame, congested)
                 }
                 next => Ok(next),
-            });
+            }
+        });
         self.scratch = scratch;
         match next? {
             Next::Frame(frame) => {
@@ -161,17 +164,9 @@ impl Clients {
     }
 
     pub fn send(&mut self, link: LinkId, frame: &[u8], answers: bool, now: Time) {
-        let is_full = self.unsent_bytes >= MAX_UNSENT_BYTES;
-        let sent = self.attend_to(link, |client| {
-            if is_full && client.lags()? {
-                let why = "it is among those that leave 128 MiB of replies unread";
-                return Err(io::Error::new(io::ErrorKind::InvalidData, why));
-            }
-            if answers {
-                Ok(Some(client.answer(now, frame)))
-            } else {
-                client.notify(frame).map(|()| None)
-            }
+        let sent = self.attend_to(link, |client| match answers {
+            true => Ok(Some(client.answer(now, frame))),
+            false => client.notify(frame).map(|()| None),
         });
         let Some(latency) = sent else { return };
         if self.unflushed.last() != Some(&link) {
@@ -211,10 +206,10 @@ impl Clients {
     ) -> Option<T> {
         let client = self.links.get_mut(&link)?;
         self.unanswered_bytes -= client.unanswered_bytes();
-        self.unsent_bytes -= client.unsent_bytes();
+        self.owed_bytes -= client.owed_bytes(self.max_frame);
         let result = act(client);
         self.unanswered_bytes += client.unanswered_bytes();
-        self.unsent_bytes += client.unsent_bytes();
+        self.owed_bytes += client.owed_bytes(self.max_frame);
         result.inspect_err(|error| self.lose(link, error)).ok()
     }
 
@@ -229,7 +224,7 @@ impl Clients {
     fn remove(&mut self, link: LinkId) -> Option<Client> {
         let client = self.links.remove(&link)?;
         self.unanswered_bytes -= client.unanswered_bytes();
-        self.unsent_bytes -= client.unsent_bytes();
+        self.owed_bytes -= client.owed_bytes(self.max_frame);
         Some(client)
     }
 }
