@@ -59,15 +59,9 @@ fn main() -> Result<()> {
         embed(&format!("{name}.wasm"), &fs::read(out.join(format!("{name}_bg.wasm")))?)?;
         embed(&format!("{name}.js"), &fs::read(out.join(format!("{name}.js")))?)
     };
-    // `app` is `full` without the Live and Myths pages. Size is no aim of a debug build.
+    // `app` is `full` without the Live and Myths pages.
     bind("full", compile(root, &out, release, &[])?)?;
-    if release {
-        bind("app", compile(root, &out, release, &["--no-default-features"])?)?;
-    } else {
-        for kind in ["wasm.gz", "wasm.br", "js.gz", "js.br"] {
-            fs::copy(out.join(format!("full.{kind}")), out.join(format!("app.{kind}")))?;
-        }
-    }
+    bind("app", compile(root, &out, release, &["--no-default-features"])?)?;
     embed("app.css", &stylesheet(&root.join("static/css"))?)?;
     for name in ["index.html", "boot.js", "icon.svg"] {
         embed(name, &fs::read(root.join("static").join(name))?)?;

@@ -1,12 +1,19 @@
-// Only their own addresses load the build that has the Live and Myths pages.
-const [path, ...query] = location.hash.split("?");
-const page = path.split(/[#/]/).find(Boolean);
-const full = page === "live" || page === "myths" || new URLSearchParams(query.join("?")).has("myth");
-const build = full ? "full" : "app";
+// Starts the `app` build, and replaces it with `full` on the way to the Live and Myths pages.
 const meta = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=wasm-suffix]"));
+const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
 
-/** @returns {Promise<Response>} */
-async function fetchWasm() {
+/** @returns {boolean} */
+function needsFull() {
+  const [path, ...query] = location.hash.split("?");
+  const page = path.split(/[#/]/).find(Boolean);
+  return page === "live" || page === "myths" || new URLSearchParams(query.join("?")).has("myth");
+}
+
+/**
+ * @param {string} build
+ * @returns {Promise<Response>}
+ */
+async function fetchWasm(build) {
   const response = await fetch(build + meta.content);
   if (!meta.content.endsWith(".gz")) return response;
   // An exported site holds the wasm gzipped, as a plain file host would not compress it.
@@ -14,7 +21,43 @@ async function fetchWasm() {
   return new Response(wasm, { headers: { "content-type": "application/wasm" } });
 }
 
-const [{ default: init }, wasm] = await Promise.all([import(`./${build}.js`), fetchWasm()]);
-await init({ module_or_path: wasm });
+/**
+ * @param {string} build
+ * @returns {Promise<{ stop(): void }>}
+ */
+async function start(build) {
+  const [module, wasm] = await Promise.all([import(`./${build}.js`), fetchWasm(build)]);
+  await module.default({ module_or_path: wasm });
+  return new module.Running();
+}
+
+/** @returns {Promise<void>} */
+async function startSmall() {
+  const app = await start("app");
+  const listening = new AbortController();
+  const options = { signal: listening.signal };
+  const upgrade = async () => {
+    listening.abort();
+    app.stop();
+    document.body.append(loading);
+    await start("full");
+  };
+  addEventListener("hashchange", () => needsFull() && upgrade(), options);
+  // Only `full` reads logs. A reload would lose the files, so they are dropped on it again.
+  for (const name of /** @type {const} */ (["dragover", "drop"])) {
+    addEventListener(name, async (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      if (name === "dragover") return;
+      const dataTransfer = new DataTransfer();
+      for (const file of event.dataTransfer.files) dataTransfer.items.add(file);
+      await upgrade();
+      dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    }, options);
+  }
+  if (needsFull()) await upgrade();
+}
+
+await (needsFull() ? start("full") : startSmall());
 
 export {};

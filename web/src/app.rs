@@ -25,8 +25,7 @@ pub fn App() -> Html {
                     settings.dispatch(Settings::measure)
                 }),
             ];
-            let drops = crate::live::accept_drops();
-            || drop((listeners, drops))
+            || drop(listeners)
         }
     });
     settings.apply();
@@ -36,10 +35,7 @@ pub fn App() -> Html {
     let needs_full =
         matches!(route.segments()[..], ["live" | "myths", ..]) || route.get("myth").is_some();
     let page = match route.segments()[..] {
-        _ if needs_full && !cfg!(feature = "full") => {
-            _ = window().location().reload();
-            Html::default()
-        }
+        _ if needs_full && !cfg!(feature = "full") => Html::default(),
         [] => html!(<LessonPage id="startup-3" route={route.clone()} />),
         ["lesson", id] => html!(<LessonPage key={id} id={id.to_owned()} route={route.clone()} />),
         ["lessons"] => html!(<LessonList />),

@@ -20,9 +20,23 @@ mod widgets;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
-#[wasm_bindgen(start)]
-fn start() {
-    yew::Renderer::<app::App>::new().render();
+/// The app on the page. `boot.js` starts it, and stops one build to start the other.
+#[wasm_bindgen]
+pub struct Running(yew::AppHandle<app::App>);
+
+#[wasm_bindgen]
+impl Running {
+    #[wasm_bindgen(constructor)]
+    pub fn start() -> Self {
+        if cfg!(feature = "full") {
+            live::accept_drops();
+        }
+        Self(yew::Renderer::new().render())
+    }
+
+    pub fn stop(self) {
+        self.0.destroy();
+    }
 }
 
 /// What `zabscope sim` prints for this scenario, so that the two builds can be compared.

@@ -23,9 +23,9 @@ thread_local! {
     static CHOSEN: RefCell<Vec<File>> = const { RefCell::new(Vec::new()) };
 }
 
-/// On any page of the app, for as long as the listeners are kept.
-pub fn accept_drops() -> [EventListener; 2] {
-    ["dragover", "drop"].map(|name| {
+/// On any page of the app, from now on.
+pub fn accept_drops() {
+    for name in ["dragover", "drop"] {
         let options = EventListenerOptions::enable_prevent_default();
         EventListener::new_with_options(&window(), name, options, move |event| {
             let Some(data) = event.dyn_ref().and_then(DragEvent::data_transfer) else { return };
@@ -34,7 +34,8 @@ pub fn accept_drops() -> [EventListener; 2] {
                 choose(data.files().filter(|_| name == "drop"));
             }
         })
-    })
+        .forget();
+    }
 }
 
 /// Goes to the Live page, which takes them.
