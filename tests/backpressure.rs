@@ -74,7 +74,7 @@ fn a_non_voter_that_asks_and_never_reads_is_dropped() {
     assert_eq!(e.await_leader(), 2);
 }
 
-/// Passes one connection on to `exit`. What comes back moves at about 4 MB/s.
+/// Passes one connection on to `exit`. What comes back moves at about 2 MB/s.
 fn slow_link(entry: TcpListener, exit: SocketAddr) {
     let (mut near, _) = entry.accept().unwrap();
     let mut far = dial(exit);
@@ -85,14 +85,14 @@ fn slow_link(entry: TcpListener, exit: SocketAddr) {
     while let Ok(read @ 1..) = far.read(&mut piece)
         && near.write_all(&piece[..read]).is_ok()
     {
-        thread::sleep(Duration::from_micros(read as u64 / 4));
+        thread::sleep(Duration::from_micros(read as u64 / 2));
     }
 }
 
 #[test]
 fn a_snapshot_that_keeps_moving_may_outlast_init_limit() {
     let mut e = Ensemble::ours(3);
-    e[3].settings.push("initLimit=10".into());
+    e[3].settings.push("initLimit=25".into());
     e.start(1);
     e.start(2);
     write(&mut e[2].connect(), 12, &vec![7; 1_000_000]);
@@ -102,7 +102,7 @@ fn a_snapshot_that_keeps_moving_may_outlast_init_limit() {
     let detour = format!("server.2={}:{}", port.address, e[2].election.port());
     e[3].settings.push(detour);
     e.start(3);
-    // It takes 3 s at least, and initLimit is 2 s.
+    // It takes 6 s at least, and initLimit is 5 s.
     e[3].await_log("begins SNAP");
     assert!(!e[3].log().split("begins SNAP").next().unwrap().contains("gives up"));
 }

@@ -99,7 +99,7 @@ fn inspectors_are_dialled_directly_and_a_recording_holds_no_data() {
 
     write(&mut e[leader].connect(), 3, b"top secret");
     let zxid = e[leader].zxid().unwrap();
-    browser.await_text("[data-state=LEADING] .counters", &format!("{}:", zxid.epoch()));
+    browser.await_text("[data-state=LEADING] .counters", &zxid.to_string());
     wait_until("no lag", || browser.text("[data-lag] b") == "0\n0");
     e[leader].kill();
     browser.await_element(&format!("[data-server='{leader}'][data-state=UNKNOWN]"));

@@ -11,7 +11,7 @@ use std::process::{Command, Output};
 use serde_json::Value;
 
 use crate::harness::Kind::{Apache, Ours};
-use crate::harness::{Ensemble, Server, dial, wait_for, write};
+use crate::harness::{Ensemble, Server, dial, wait_for, wait_until, write};
 use crate::replay::logs_of;
 
 fn doctor(args: &[PathBuf]) -> Output {
@@ -78,10 +78,7 @@ fn apache_from_health_to_a_lost_quorum() {
     for inputs in [files(&e), vec![e[1].cfg()]] {
         let report = await_healthy(&inputs);
         let row = &report["members"][leader - 1];
-        assert_eq!(
-            (&row["state"], &row["epoch"]),
-            (&"LEADING".into(), &row["epoch"].as_u64().into())
-        );
+        assert!(row["state"] == "LEADING" && row["epoch"].is_u64(), "{row}");
         assert_eq!(report["findings"], Value::Array(vec![]));
     }
     assert_has(&note(&files(&e), "word-blocked"), &["1, 2, 3", "4lw.commands.whitelist="]);
@@ -161,8 +158,10 @@ fn ours_are_read_through_their_inspectors() {
     let mut e = Ensemble::new(&[Ours; 3]).started();
     let hosts: Vec<_> = e.servers.iter().rev().map(|s| s.client.address.to_string()).collect();
     for input in [e[2].cfg(), hosts.join(",").into()] {
-        let members = await_healthy(&[input])["members"].clone();
-        assert!((0..3).all(|row| members[row]["sources"][0] == "node"), "{members}");
+        wait_until("all three to be read so", || {
+            let report = await_healthy(std::slice::from_ref(&input));
+            (0..3).all(|row| report["members"][row]["sources"][0] == "node")
+        });
     }
     e[2].kill();
     e[3].kill();

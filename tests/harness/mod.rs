@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use demo::Demo;
 pub use ensemble::Ensemble;
-pub use probe::{await_close, dial, http, word};
+pub use probe::{await_close, dial, http, quick_srvr, word};
 pub use process::{Process, run};
 pub use replica::write;
 pub use server::{CLASS_PATH, Kind, Server};

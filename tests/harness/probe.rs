@@ -6,10 +6,19 @@ use std::time::Duration;
 
 use super::{PATIENCE, wait_for};
 
-/// The answer to a four-letter word; `None` from a server that is down or frozen.
+/// The answer to a four-letter word; `None` from a server that is down.
 pub fn word(address: SocketAddr, word: &str) -> Option<String> {
+    word_within(PATIENCE, address, word)
+}
+
+/// For polling a server that may be frozen.
+pub fn quick_srvr(address: SocketAddr) -> Option<String> {
+    word_within(Duration::from_secs(2), address, "srvr")
+}
+
+fn word_within(patience: Duration, address: SocketAddr, word: &str) -> Option<String> {
     let mut stream = TcpStream::connect(address).ok()?;
-    stream.set_read_timeout(Some(Duration::from_secs(2))).ok()?;
+    stream.set_read_timeout(Some(patience)).ok()?;
     stream.write_all(word.as_bytes()).ok()?;
     let mut answer = String::new();
     stream.read_to_string(&mut answer).ok().map(|_| answer)

@@ -138,7 +138,8 @@ impl Server {
 
     /// `leader`, `follower`, `observer` or `standalone`; `None` unless it serves.
     pub fn mode(&self) -> Option<String> {
-        self.figure("srvr", "Mode:")
+        let answer = super::quick_srvr(self.client.address)?;
+        answer.lines().find_map(|line| line.strip_prefix("Mode: ")).map(String::from)
     }
 
     pub fn zxid(&self) -> Option<Zxid> {

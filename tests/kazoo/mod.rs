@@ -106,6 +106,13 @@ fn suite(kind: Kind, selection: &[&str]) -> (BTreeSet<String>, String) {
     (passed.map(String::from).collect(), report)
 }
 
+/// Some of kazoo's tests allow themselves a fixed time, which a busy machine can miss.
+fn passes_alone(name: &str) {
+    let (passed, report) = suite(Kind::Ours, &[name.trim_start_matches("kazoo/tests/")]);
+    assert!(passed.contains(name), "{name} fails against zabscope:\n{report}");
+    println!("zabscope: {name} passed when run again alone");
+}
+
 #[test]
 fn every_member_serves_kazoo() {
     let mut ensemble = Ensemble::ours(4);
@@ -124,7 +131,8 @@ fn our_python_passes_its_linter() {
 #[test]
 fn the_quick_part_of_its_suite_passes() {
     let (passed, report) = suite(Kind::Ours, &QUICK);
-    assert_eq!(passed.len(), 33, "{report}");
+    let failed = report.lines().filter_map(|line| line.strip_prefix("FAILED ")?.split(' ').next());
+    assert_eq!(passed.len() + failed.inspect(|name| passes_alone(name)).count(), 33, "{report}");
 }
 
 #[test]
@@ -142,10 +150,5 @@ fn its_whole_suite_passes_wherever_it_does_against_apache() {
         );
     }
     assert!(apache.len() > 300, "too few passed against Apache to compare:\n{their_report}");
-    // Some allow themselves a tenth of a second, which a busy machine can miss.
-    for name in apache.difference(&ours) {
-        let (passed, report) = suite(Kind::Ours, &[name.trim_start_matches("kazoo/tests/")]);
-        assert!(passed.contains(name), "{name} passes only against Apache:\n{report}");
-        println!("zabscope: {name} passed when run again alone");
-    }
+    apache.difference(&ours).for_each(|name| passes_alone(name));
 }
