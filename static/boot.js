@@ -1,5 +1,5 @@
 // Starts the `app` build, and replaces it with `full` on the way to the Live and Myths pages.
-const meta = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=wasm-suffix]"));
+const exported = !document.querySelector("meta[name=served-by]");
 const loading = /** @type {HTMLElement} */ (document.getElementById("loading"));
 
 /** @returns {boolean} */
@@ -14,9 +14,9 @@ function needsFull() {
  * @returns {Promise<Response>}
  */
 async function fetchWasm(build) {
-  const response = await fetch(build + meta.content);
-  if (!meta.content.endsWith(".gz")) return response;
+  if (!exported) return fetch(`${build}.wasm`);
   // An exported site holds the wasm gzipped, as a plain file host would not compress it.
+  const response = await fetch(`${build}.wasm.gz`);
   const wasm = response.body?.pipeThrough(new DecompressionStream("gzip"));
   return new Response(wasm, { headers: { "content-type": "application/wasm" } });
 }

@@ -210,10 +210,19 @@ const FAKE_BRIDGE: &str = "
     }";
 
 #[test]
-fn an_inspector_that_lists_too_many_servers_is_refused() {
+fn an_exported_site_does_not_dial_its_file_host() {
     let (site, browser) = (Site::export(), Browser::start());
     browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": FAKE_BRIDGE }));
     browser.open(&site.url("#/live"));
+    browser.await_element("[data-action=connect]");
+    assert!(browser.run::<bool>("return window.bridge === undefined"));
+}
+
+#[test]
+fn an_inspector_that_lists_too_many_servers_is_refused() {
+    let (site, browser) = (Site::export(), Browser::start());
+    browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": FAKE_BRIDGE }));
+    browser.open(&site.url("#/live?at=127.0.0.1"));
     browser.run::<()>(
         "const members = { voters: [...Array(65).keys()], observers: [] };
         bridge.tell({ hello: { version: 1, members, server: null, demo: false } });",
@@ -247,7 +256,7 @@ const HALF_A_DAY: &str = "
 fn memory_stays_flat_over_three_days() {
     let (site, browser) = (Site::export(), Browser::start());
     browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": FAKE_BRIDGE }));
-    browser.open(&site.url("#/live"));
+    browser.open(&site.url("#/live?at=127.0.0.1"));
     browser.run::<()>(
         "bridge.tell({ hello: { version: 1, members: { voters: [1, 2, 3], observers: [] }, server: null, demo: false } })",
     );

@@ -9,6 +9,8 @@ use super::{INDEX, OTHERS, WASM};
 
 /// Every page that we write has this line, so an earlier export may be replaced.
 const OUR_MARK: &str = r#"<meta name="generator" content="zabscope">"#;
+/// Without this line the page unpacks the wasm itself, and looks for no inspector at its host.
+const SERVED_BY: &str = r#"<meta name="served-by" content="zabscope">"#;
 
 pub fn export(directory: &Path) -> Result<()> {
     let index = String::from_utf8(INDEX.plain())?;
@@ -16,8 +18,7 @@ pub fn export(directory: &Path) -> Result<()> {
         index.contains(OUR_MARK),
         "this zabscope was built with ZABSCOPE_WITHOUT_APP, so it has no app to export"
     );
-    // A plain file host compresses nothing, so the page unpacks the wasm itself.
-    let index = index.replace(r#"content=".wasm""#, r#"content=".wasm.gz""#);
+    let index = index.replace(SERVED_BY, "");
     let mut files = vec![(INDEX.name.to_owned(), index.into_bytes())];
     files.extend(WASM.iter().map(|asset| (format!("{}.gz", asset.name), asset.gzipped.to_vec())));
     files.extend(OTHERS.iter().map(|asset| (asset.name.to_owned(), asset.plain())));

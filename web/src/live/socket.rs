@@ -1,7 +1,7 @@
 //! An inspector's WebSocket, and the demo's commands.
 
 use gloo::events::EventListener;
-use gloo::utils::window;
+use gloo::utils::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Headers, MessageEvent, RequestInit, Response, Url, WebSocket};
@@ -39,8 +39,9 @@ impl Drop for Socket {
     }
 }
 
-/// The inspector of whatever served this page.
+/// The inspector of whatever served this page. The host of an exported site has none.
 pub fn own_inspector() -> Option<String> {
+    document().query_selector("meta[name=served-by]").ok()??;
     let url = Url::new_with_base("inspect", &window().location().href().ok()?).ok()?;
     url.set_protocol(&url.protocol().replace("http", "ws"));
     Some(url.href())
