@@ -1,5 +1,6 @@
 //! Everything of zabscope that touches a socket, a disk or a clock.
 
+mod allocator;
 pub mod app;
 pub mod cli;
 pub mod client;

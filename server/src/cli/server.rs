@@ -7,7 +7,7 @@ use anyhow::Context;
 use zabscope_core::ServerId;
 
 use crate::config::{Member, ServerConfig};
-use crate::{daemon, lifetime, logging};
+use crate::{allocator, daemon, lifetime, logging};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ServerConfig::load(&args.config)?;
+    allocator::return_freed_memory();
     logging::init();
     lifetime::exit_on_panic();
     super::block_on(async {
