@@ -8,7 +8,7 @@
 pub fn return_freed_memory() {
     // SAFETY: `mallopt` takes two integers and the allocator's own lock.
     unsafe {
-        // A full chunk of `Outgoing` is this large, and so gets pages of its own.
+        // A chunk of `Outgoing` doubles to this as it fills, and so gets pages of its own.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 512 << 10);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
     }

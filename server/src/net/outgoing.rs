@@ -55,3 +55,28 @@ impl Outgoing {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backlog_comes_out_as_it_went_in() {
+        let (mut outgoing, mut sent) = (Outgoing::default(), Vec::<u8>::new());
+        let mut send = |outgoing: &mut Outgoing| {
+            let piece = outgoing.front().map(|front| &front[..front.len().min(30_000)]).unwrap();
+            sent.extend(piece);
+            outgoing.advance(piece.len());
+        };
+        let messages = Vec::from_iter((0..100).map(|n| vec![n; 100_000]));
+        for message in &messages {
+            outgoing.push(|out| out.extend(message));
+            send(&mut outgoing);
+        }
+        assert!(outgoing.len() > 24 * CHUNK);
+        while !outgoing.is_empty() {
+            send(&mut outgoing);
+        }
+        assert!(sent == messages.concat());
+    }
+}
