@@ -137,6 +137,24 @@ fn a_proposal_that_dies_with_its_leader_is_lost_and_later_cut() {
 }
 
 #[test]
+fn a_narrow_grid_shows_what_trunc_cuts_and_nothing_as_come_before_it_has() {
+    let textbook = include_str!("../../../static/scenarios/sync-textbook.toml");
+    let (timeline, learner) = (timeline(Scenario::from_toml(textbook).unwrap()), ServerId(5));
+    let chosen = scenes(&timeline).find(|scene| scene.cards[&learner].sync.is_some()).unwrap();
+    for focus in chosen.cards.keys() {
+        let grid = chosen.log_grid(5, Some(*focus));
+        let cells = grid.rows[&learner].cells.iter().zip(&grid.columns);
+        let doomed = cells.filter(|(cell, _)| **cell == Cell::Doomed);
+        let doomed = Vec::from_iter(doomed.map(|(_, it)| format!("{}×{}", it.first, it.count)));
+        assert_eq!(doomed, ["1:9×1"]);
+        for width in 1..=5 {
+            let rows = chosen.log_grid(width, Some(*focus)).rows;
+            assert!(rows.values().all(|row| !row.cells.contains(&Cell::Came)), "{width}");
+        }
+    }
+}
+
+#[test]
 fn long_logs_fold_around_the_divergence() {
     let timeline = script(
         3,

@@ -49,16 +49,14 @@ pub enum Cell {
 }
 
 impl Scene {
-    /// At most `width` columns, spent first on where `focus`'s log ends or diverges.
+    /// At most `width` columns, spent first on what a TRUNC cuts, then on where `focus`'s log ends.
     pub fn log_grid(&self, width: usize, focus: Option<ServerId>) -> LogGrid {
         let mut logs: Vec<_> = self
             .cards
             .values()
             .filter_map(|card| Some((card, card.status.log.as_ref()?)))
             .collect();
-        if let Some(index) = logs.iter().position(|(card, _)| Some(card.id) == focus) {
-            logs[..=index].rotate_right(1);
-        }
+        logs.sort_by_key(|(card, _)| (cut_after(card).is_none(), Some(card.id) != focus));
         let axis = Axis::new(logs.iter().flat_map(|&(card, log)| known_spans(card, log)));
         let anchors = logs.iter().flat_map(|&(card, log)| anchors(card, log));
         let anchors: Vec<_> = anchors.filter_map(|zxid| axis.rank_at_or_before(zxid)).collect();
@@ -70,6 +68,10 @@ impl Scene {
 
 fn recent_sync(card: &Card) -> Option<&SyncProgress> {
     card.sync.as_ref().filter(|sync| !sync.outdated)
+}
+
+fn cut_after(card: &Card) -> Option<Zxid> {
+    recent_sync(card).filter(|sync| sync.mode == SyncMode::Trunc).map(|sync| sync.zxid)
 }
 
 fn known_spans<'a>(card: &'a Card, log: &'a LogShape) -> impl Iterator<Item = Span> + 'a {
@@ -93,14 +95,20 @@ fn anchors(card: &Card, log: &LogShape) -> Vec<Zxid> {
 
 fn row(card: &Card, log: &LogShape, columns: &[Column]) -> LogRow {
     let sync = recent_sync(card);
-    let cut_after = sync.filter(|sync| sync.mode == SyncMode::Trunc).map(|sync| sync.zxid);
+    let cut_after = cut_after(card);
     let cell = |column: &Column| {
         let meets = |spans: &[Span]| {
             spans.iter().any(|span| span.first <= column.last && column.first <= span.last)
         };
         let held = meets(&log.spans);
+        // A fold may be held in part, for entries that the log had all along.
+        let has_come = |proposed: &Span| {
+            let first = proposed.first.max(column.first);
+            first <= proposed.last.min(column.last)
+                && log.spans.iter().any(|span| span.first <= first && first <= span.last)
+        };
         match sync {
-            Some(sync) if meets(sync.proposals()) && held => Cell::Came,
+            Some(sync) if sync.proposals().iter().any(has_come) => Cell::Came,
             Some(sync) if meets(sync.proposals()) => Cell::Coming,
             Some(sync) if meets(&sync.dropped) => Cell::Dropped,
             _ if !held => Cell::Absent,
