@@ -104,6 +104,27 @@ fn a_partition_a_freeze_and_a_cut_each_act_on_the_real_processes() {
 }
 
 #[test]
+fn a_server_is_added_and_the_leader_removed_by_real_reconfigs() {
+    let demo = Demo::start(3);
+    let [leader, follower, _] = settled(&demo);
+    let mut viewer = Viewer::connect(demo.address);
+    let mut await_voters = |voters: Vec<ServerId>| {
+        viewer.await_record(|record| {
+            let list = record.status.as_ref().and_then(|status| status.members.as_ref());
+            record.server == Some(ServerId(4))
+                && list.is_some_and(|it| it.members.voters.iter().eq(&voters))
+        });
+    };
+    demo.command(DemoCommand::Add(None));
+    await_voters((1..=4).map(ServerId).collect());
+    demo.command(DemoCommand::Remove(leader));
+    await_voters((1..=4).map(ServerId).filter(|id| *id != leader).collect());
+    inflict(&demo, Fault::Crash(leader));
+    inflict(&demo, Fault::Crash(follower));
+    write(&demo, Some(ServerId(4)));
+}
+
+#[test]
 fn only_the_demos_own_page_may_send_commands() {
     let demo = Demo::start(1);
     let kill = r#"{"fault":{"crash":1}}"#;

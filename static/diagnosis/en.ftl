@@ -184,11 +184,6 @@ refused-source = Server { $server } refuses a connection that claims to be serve
     .next = If NAT or a proxy stands between the members, add the address to zabscope.peerSources in
         the zoo.cfg of server { $server }, or set that to * to accept any address. Otherwise
         correct the server.N line, or find out who is at that address.
-newer-members = The ensemble has a newer member list than the zoo.cfg of { who }
-    .evidence = The ensemble was reconfigured, which zabscope cannot follow, so the server stopped
-        and will not start. The new list is in { $path }.
-    .next = Put those server lines in its zoo.cfg and start it. If the reconfiguration never took
-        effect, remove that file instead.
 myid-missing = A server has no myid file
     .evidence = It logs "myid file is missing", and exits.
     .next = Write the N of its own server.N line into a file named myid in its dataDir.

@@ -166,9 +166,6 @@ refused-source = 服务器 { $server } 拒绝了一个自称是服务器 { $memb
     .evidence = 连接来自 { $address }，而服务器 { $member } 那一行写的是 { $host }，解析不到这个地址。
     .next = 如果成员之间有 NAT 或代理，请把该地址加入服务器 { $server } 的 zoo.cfg 中的 zabscope.peerSources，
         或把它设为 * 以接受任何地址。否则请改正那一行，或查明这个地址上是谁。
-newer-members = 集群的成员列表比{ who }的 zoo.cfg 更新
-    .evidence = 集群做过 reconfig，而 zabscope 无法跟随，所以这台服务器已停止，也不会再启动。新列表在 { $path } 中。
-    .next = 把其中的 server 行写入它的 zoo.cfg，再启动它。如果那次 reconfig 从未生效，则改为删除该文件。
 myid-missing = 有一台服务器缺少 myid 文件
     .evidence = 它的日志显示 "myid file is missing"，随后退出。
     .next = 在它的 dataDir 下创建 myid 文件，写入它自己的 server.N 中的 N。

@@ -47,7 +47,7 @@ fn walk_every_lesson(language: &str) {
     let (site, browser) = (Site::export(), Browser::start());
     browser.open(&site.url(&format!("?lang={language}#/lessons")));
     let mut links = browser.each::<String>(".course a", "it.hash");
-    assert_eq!(links.len(), 27);
+    assert_eq!(links.len(), 29);
     assert_eq!(links[..3], ["#/lesson/why-a-leader", "#/lesson/startup-3", "#/lesson/startup-5"]);
     links.extend(
         ["startup-3-together", "sync-disk-diff", "lone-leader"].map(|id| format!("#/lesson/{id}")),
@@ -64,7 +64,7 @@ fn walk_every_lesson(language: &str) {
         browser.await_element(".course");
     }
     browser.open(&site.url("#/lessons"));
-    assert_eq!(browser.each::<bool>(".course a", "'done' in it.dataset"), [true; 27]);
+    assert_eq!(browser.each::<bool>(".course a", "'done' in it.dataset"), [true; 29]);
 }
 
 #[test]

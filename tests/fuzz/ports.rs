@@ -3,15 +3,17 @@
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use zabscope_node::codec::client::{ConnectRequest, Op, WatchLists, create_flags};
+use zabscope_node::codec::client::{ConnectRequest, Op, ReconfigOp, WatchLists, create_flags};
 use zabscope_node::codec::jute::{Put, Reader};
-use zabscope_node::codec::{election, quorum};
-use zabscope_node::model::{Acl, Request, Secret, Touch, op};
+use zabscope_node::codec::{datagram, election, quorum};
+use zabscope_node::model::{Acl, Request, Secret, Touch, op, roster};
 use zabscope_node::service::ServiceConfig;
 use zabscope_node::storage::{FollowUp, MemoryFiles, Settings, Start, Store};
 use zabscope_node::{Aside, Software, *};
 
 const MAX_PACKET: usize = 1 << 20;
+const LIST: &str = "server.1=a:1:2;3\nserver.2=b:1:2\nserver.3=c:1:2\nserver.4=[::1]:1:2:observer\n\
+    group.1=1:2:3\nweight.1=2\nversion=100000001";
 const CALLER: LinkId = LinkId(1000);
 
 /// A node with an in-memory disk whose writes complete at once.
@@ -34,12 +36,23 @@ pub fn open(files: MemoryFiles) -> Result<(Store<MemoryFiles>, Recovered), stora
 impl Server {
     /// Server 2, with these voters.
     pub fn start(voters: &[i64], files: MemoryFiles) -> Option<Self> {
+        Self::start_under(Algorithm::Fast, voters, files)
+    }
+
+    fn start_under(election_alg: Algorithm, voters: &[i64], files: MemoryFiles) -> Option<Self> {
         let members = Members {
             groups: Vec::new(),
             voters: voters.iter().copied().map(ServerId).collect(),
             ..Members::default()
         };
-        let config = Config::sample(ServerId(2), members);
+        let lines =
+            String::from_iter(voters.iter().map(|id| format!("server.{id}=host{id}:1:2\n")));
+        let config = Config {
+            membership: Roster { members: members.clone(), lines, ..Roster::default() }.into(),
+            reconfig_enabled: true,
+            election_alg,
+            ..Config::sample(ServerId(2), members)
+        };
         let service =
             ServiceConfig { extended_types: true, ..ServiceConfig::new(config.id, config.tick) };
         let (store, recovered) = open(files).ok()?;
@@ -63,7 +76,7 @@ impl Server {
         let (mut server, link) = (Self::fresh(&[1, 2, 3]), LinkId(2000));
         server.accept(link, Port::Election);
         server.input(Input::Message(link, Message::Handshake(ServerId(3))));
-        server.input(Input::Message(link, Message::Notification(looking(leader))));
+        server.input(Input::Message(link, Message::Notification(looking(leader), None)));
         server.wait(Duration::from_millis(200));
         assert_ne!(server.node.state(), State::Looking);
         server
@@ -113,7 +126,7 @@ impl Server {
     fn finish(mut self) {
         self.wait(Duration::from_secs(70));
         self.store.sync().expect("the disk cannot fail");
-        let voters = self.node.config().members.voters.clone();
+        let voters = self.node.config().members().voters.clone();
         let start = Start { voters, ..Start::standalone(Secret([0; 32])) };
         self.store.recover(&start).expect("its own files are readable");
         assert!(self.store.files().aside.is_empty(), "it took its own files for damaged");
@@ -157,8 +170,8 @@ pub fn election(mut bytes: &[u8]) {
     while let Ok(Some(frame)) = decoder.decode(&mut bytes) {
         let message = match frame {
             election::Frame::Handshake { id, .. } => Message::Handshake(id),
-            election::Frame::Notification { notification, .. } => {
-                Message::Notification(notification)
+            election::Frame::Notification { notification, config } => {
+                Message::Notification(notification, roster::parse_both(config))
             }
         };
         server.input(Input::Message(CALLER, message));
@@ -176,11 +189,36 @@ pub fn election_samples() -> Vec<Vec<u8>> {
         [looking(1), looking(3), Notification { state: State::Leading, ..looking(3) }]
     {
         election::encode(
-            election::Frame::Notification { notification, config: "version=0" },
+            election::Frame::Notification {
+                notification,
+                config: &format!(
+                    "#next {}\n{LIST}",
+                    LIST.replace('\n', "\n#next ").replace("=1000", "=2000")
+                ),
+            },
             &mut out,
         );
     }
     vec![out]
+}
+
+pub fn datagram(bytes: &[u8]) {
+    let Ok(datagram) = datagram::decode(bytes) else { return };
+    for algorithm in [Algorithm::Polling, Algorithm::Pushing, Algorithm::Challenging] {
+        let server = Server::start_under(algorithm, &[1, 2, 3], MemoryFiles::default());
+        let mut server = server.expect("an empty disk is fine");
+        server.input(Input::Datagram(ServerId(1), datagram));
+        server.finish();
+    }
+}
+
+pub fn datagram_samples() -> Vec<Vec<u8>> {
+    let (tag, notification) = (1, looking(3));
+    let samples = [
+        Datagram::Answer { tag, vote: notification.vote },
+        Datagram::Vote { tag, notification, challenge: 0 },
+    ];
+    samples.map(|sample| datagram::encode(ServerId(1), sample)).into()
 }
 
 pub fn to_leader(bytes: &[u8]) {
@@ -238,8 +276,12 @@ pub fn to_follower_samples() -> Vec<Vec<u8>> {
             .txns
             .iter()
             .flat_map(|txn| [Packet::Proposal(txn.clone()), Packet::Commit(txn.zxid)]);
-        let end =
-            [Packet::NewLeader(Epoch(1)), Packet::UpToDate, Packet::Ping(Zxid::ZERO), Packet::Sync];
+        let end = [
+            Packet::NewLeader(Epoch(1), roster::parse(LIST.as_bytes()).map(Into::into)),
+            Packet::UpToDate,
+            Packet::Ping(Zxid::ZERO),
+            Packet::Sync,
+        ];
         encode(begin.into_iter().chain(txns).chain(end))
     };
     [Packet::Diff(Zxid::ZERO), Packet::Trunc(Zxid::ZERO), snap].map(sample).into()
@@ -282,6 +324,11 @@ fn requests() -> Vec<Op<'static>> {
         Op::MultiRead(vec![Op::GetChildren { path: "/a", watch: false, with_stat: false }]),
         Op::SetWatches(WatchLists { data: vec!["/a"], child: vec!["/"], ..WatchLists::default() }),
         Op::Delete { path: "/b", version: -1 },
+        Op::Reconfig(ReconfigOp {
+            joining: "server.1=a:1:2;3",
+            leaving: "3",
+            ..ReconfigOp::NOTHING
+        }),
         Op::Sync { path: "/" },
     ]
 }

@@ -1,12 +1,10 @@
 //! zabscope in an ensemble with Java members of each release, with no zabscope-specific setting.
 
+use std::fs;
 use std::process::Command;
-use std::{fs, io};
 
 use zabscope::client::Client;
-use zabscope_node::codec::client::{ConnectResponse, Op};
-use zabscope_node::codec::jute::Put;
-use zabscope_node::model::op;
+use zabscope_node::codec::client::ConnectResponse;
 
 use crate::harness::Kind::{Apache, Ours};
 use crate::harness::{
@@ -76,44 +74,6 @@ fn apaches_password(e: &mut Ensemble, session: ConnectResponse) -> [u8; 16] {
     let data_dir = format!("dataDir={}", e[3].dir.display());
     let copy = Ensemble::ours(1).with(&data_dir).with("zabscope.sessionPasswords=apache").started();
     resume(&copy[1], session).unwrap().password
-}
-
-#[test]
-fn a_reconfig_is_never_acknowledged_and_stops_our_members_for_good() {
-    let mut e = Ensemble::new(&[Ours, Ours, Apache]).on_release(NEWEST);
-    e = e.with("reconfigEnabled=true").with("standaloneEnabled=false");
-    e[3].settings.push("skipACL=yes".into());
-    e.start(2);
-    e.start(3);
-    assert_eq!(e.await_leader(), 3);
-    e.start(1);
-    e.await_leader();
-
-    let mut body = Vec::new();
-    [None, Some(&b"1"[..]), None].into_iter().for_each(|list| body.put_buffer(list));
-    body.extend((-1i64).to_be_bytes());
-    let mut client = e[3].connect();
-    let answer = client.call(&Op::Other { op: op::RECONFIG, body: &body });
-    assert!(answer.is_err_and(|error| error.kind() != io::ErrorKind::InvalidData));
-    for id in [1, 2] {
-        assert_eq!(e[id].await_exit().code(), Some(1));
-        assert!(e.refusal(id).contains("the ensemble has been reconfigured"));
-    }
-    assert!(e[2].doctor().contains("newer member list"));
-
-    // If `newerMembers` is removed, the Java member's list stops the server again.
-    let note = e[2].files("newerMembers").remove(0);
-    let list = fs::read_to_string(&note).unwrap();
-    fs::remove_file(&note).unwrap();
-    assert!(e.refusal(2).contains("the ensemble has been reconfigured"));
-
-    let cfg = fs::read_to_string(e[2].cfg()).unwrap();
-    let kept = cfg.lines().filter(|line| !line.starts_with("server."));
-    let lines = kept.chain(list.lines().filter(|line| line.starts_with("server.")));
-    fs::write(e[2].cfg(), lines.collect::<Vec<_>>().join("\n")).unwrap();
-    let command = e[2].command();
-    e[2].spawn(command);
-    write(&mut e[2].connect(), 1, b"under the new list");
 }
 
 #[test]

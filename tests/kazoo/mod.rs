@@ -14,20 +14,17 @@ use crate::harness::{Ensemble, Kind, run, wait_for};
 
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/kazoo");
 
-/// Tests of what zabscope refuses: SASL, TLS, reconfiguration and read-only mode.
-const REFUSED: [&str; 4] = [
-    "test_sasl.py",
-    "test_client.py::TestSSLClient",
-    "test_client.py::TestReconfig",
-    "test_connection.py::TestReadOnlyMode",
-];
+/// Tests of what zabscope refuses: SASL, TLS and read-only mode.
+const REFUSED: [&str; 3] =
+    ["test_sasl.py", "test_client.py::TestSSLClient", "test_connection.py::TestReadOnlyMode"];
 /// Tests that name an address other than those of the servers that the harness starts.
 const OTHER_ADDRESSES: [&str; 3] =
     ["test_hosts.py", "test_utils.py", "test_client.py::TestClientConstructor"];
 /// The harness sleeps for two seconds before each class, so these are few and large.
-const QUICK: [&str; 4] = [
+const QUICK: [&str; 5] = [
     "test_client.py::TestAuthentication",
     "test_client.py::TestClientTransactions",
+    "test_client.py::TestReconfig",
     "test_election.py",
     "test_watchers.py::KazooDataWatcherTests",
 ];
@@ -132,7 +129,7 @@ fn our_python_passes_its_linter() {
 fn the_quick_part_of_its_suite_passes() {
     let (passed, report) = suite(Kind::Ours, &QUICK);
     let failed = report.lines().filter_map(|line| line.strip_prefix("FAILED ")?.split(' ').next());
-    assert_eq!(passed.len() + failed.inspect(|name| passes_alone(name)).count(), 33, "{report}");
+    assert_eq!(passed.len() + failed.inspect(|name| passes_alone(name)).count(), 37, "{report}");
 }
 
 #[test]

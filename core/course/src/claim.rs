@@ -94,7 +94,7 @@ impl Claim {
             | Self::Echoes(id) => vec![*id],
             _ => Vec::new(),
         };
-        ids.into_iter().find(|id| scenario.members().all().all(|member| member != *id)).map(name)
+        ids.into_iter().find(|id| scenario.servers().all(|member| member != *id)).map(name)
     }
 }
 

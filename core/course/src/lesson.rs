@@ -158,6 +158,8 @@ pub enum View {
 pub enum Figure {
     /// Two groups of servers to pick, and the servers that they share.
     Majorities,
+    /// The part's scenario under each of the four election algorithms, side by side.
+    Elections,
 }
 
 #[derive(Clone, Deserialize)]

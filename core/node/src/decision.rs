@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 pub use zabscope_zab::decision::{
-    Abandoned, Abdication, Awaited, BallotBox, Dropped, EpochAck, Ignored, Promise, Question,
+    Abandoned, Abdication, Awaited, BallotBox, Dropped, EpochAck, Ignored, List, Promise, Question,
     SyncPlan,
 };
 use zabscope_zab::{ServerId, Zxid};
@@ -90,6 +90,13 @@ kinds! {
         SettledReply "settled-reply"
         NonVoterReply "non-voter-reply"
         Resent "resent"
+        PollAnswered "poll-answered"
+        PollUnanswered "poll-unanswered"
+        PollCounted "poll-counted"
+        AllVotersHeard "all-voters-heard"
+        ReportCounted "report-counted"
+        VoteRepeated "vote-repeated"
+        ChallengeFailed "challenge-failed"
         LeaderDialFailed "leader-dial-failed"
         LearnerHeld "learner-held"
         LearnerJoined "learner-joined"
@@ -113,6 +120,10 @@ kinds! {
         Committed "committed"
         Applied "applied"
         SnapshotTaken "snapshot-taken"
+        MembersProposed "members-proposed"
+        MembersActivated "members-activated"
+        MembersDropped "members-dropped"
+        HandedOver "handed-over"
         LearnerDropped "learner-dropped"
         Abdicated "abdicated"
         LeaderAbandoned "leader-abandoned"

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use zabscope_zab::{Detail, DiskSeq, LinkId, LogQuery, LogUnusable, Port, ServerId, Txn};
+use zabscope_zab::{Datagram, Detail, DiskSeq, LinkId, LogQuery, LogUnusable, Port, ServerId, Txn};
 
 use crate::decision::Reasons;
 use crate::protocol::{DiskOp, Message, Replayed, ZooKeeper};
@@ -26,6 +26,7 @@ pub enum Input {
     Connected(LinkId),
     Closed(LinkId),
     Message(LinkId, Message),
+    Datagram(ServerId, Datagram),
     /// One frame from a client, without its length prefix.
     Frame(LinkId, Bytes),
     /// No whole message has come, but the other end is alive: part of a snapshot or of a large
@@ -45,6 +46,7 @@ pub enum Output {
     },
     Close(LinkId),
     Send(LinkId, Message),
+    Datagram(ServerId, Datagram),
     Disk(DiskSeq, DiskOp),
     ReadLog(LinkId, LogQuery),
     /// The answer to a client's oldest request, without its length prefix. Each request gets one
@@ -66,6 +68,7 @@ impl From<zabscope_zab::Output<ZooKeeper>> for Output {
             Zab::Dial { link, peer, port } => Self::Dial { link, peer, port },
             Zab::Close(link) => Self::Close(link),
             Zab::Send(link, message) => Self::Send(link, message),
+            Zab::Datagram(to, datagram) => Self::Datagram(to, datagram),
             Zab::Disk(seq, op) => Self::Disk(seq, op),
             Zab::ReadLog(link, query) => Self::ReadLog(link, query),
         }

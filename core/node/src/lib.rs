@@ -23,8 +23,9 @@ pub use model::{Now, SessionId};
 pub use node::Node;
 pub use protocol::{Aside, Bulletin, DiskOp, Message, Packet, Recovered, Replayed, ZooKeeper};
 pub use zabscope_zab::{
-    Comparison, Config, Criterion, Detail, DiskSeq, Epoch, Group, History, LearnerInfo, LinkId,
-    LogQuery, LogUnusable, Loss, Members, Notification, ParseZxidError, Phase, Place, Port,
-    Quorums, Round, Rules, ServerId, SnapSize, Software, Span, State, Status, Switch, SyncMode,
-    Tally, Time, Timer, Trust, Txn, Unit, Vote, Zxid, discovery, election, status, sync,
+    Algorithm, Comparison, Config, Criterion, Datagram, Detail, DiskSeq, Epoch, Group, History,
+    LearnerInfo, LinkId, LogQuery, LogUnusable, Loss, Members, Membership, Notification,
+    ParseZxidError, Phase, Place, Port, Quorums, Roster, Round, Rules, ServerId, Share, SnapSize,
+    Software, Span, State, Status, Switch, SyncMode, Tally, Time, Timer, Trust, Txn, Unit, Vote,
+    Zxid, discovery, election, status, sync,
 };

@@ -3,15 +3,15 @@
 use std::mem;
 
 use zabscope_zab::{
-    Config, Event, History, Input as ZabInput, Origin, Phase, Port, Rules, State, Status, Time,
-    Timer, Zab,
+    Config, Event, History, Input as ZabInput, Origin, Phase, Port, Quorums, Rules, State, Status,
+    Time, Timer, Zab,
 };
 
 use crate::decision::{Decision, ServiceDecision};
 use crate::io::{Input, Outbox, Output};
-use crate::model::{Database, Now, Request, Touch};
+use crate::model::{Database, Now, Request, Touch, op};
 use crate::protocol::{Aside, Recovered, ZooKeeper};
-use crate::service::{Effect, Passwords, Service, ServiceConfig};
+use crate::service::{Effect, Ensemble, Passwords, Service, ServiceConfig};
 
 /// After a huge change, the buffers for events and effects shrink back to this capacity.
 const USUAL_BURST: usize = 4096;
@@ -88,6 +88,7 @@ impl Node {
             Input::Accepted { link, port, .. } => ZabInput::Accepted(link, port),
             Input::Connected(link) => ZabInput::Connected(link),
             Input::Message(link, message) => ZabInput::Message(link, message),
+            Input::Datagram(from, datagram) => ZabInput::Datagram(from, datagram),
             Input::Durable(seq) => ZabInput::Durable(seq),
             Input::Truncated(replayed) => ZabInput::Truncated(replayed),
             Input::LogRead(link, log) => ZabInput::LogRead(link, log),
@@ -114,6 +115,10 @@ impl Node {
 
     pub fn status(&self) -> Status {
         self.zab.status()
+    }
+
+    pub fn quorums(&self) -> &Quorums {
+        self.zab.quorums()
     }
 
     pub fn history(&self) -> &History {
@@ -171,6 +176,7 @@ impl Node {
             Event::Replace(database) => self.service.replace_database(*database),
             Event::StartServing(term) => self.service.start_serving(now, term),
             Event::StopServing => self.service.stop_serving(&mut self.effects),
+            Event::Activated(roster) => self.service.set_roster(roster),
             Event::Shared(keys) => self.service.set_keys(keys),
             Event::Flushed => self.service.synced(&mut self.effects),
             Event::Request(origin, request) => self.submit(now, origin, request, out),
@@ -237,7 +243,10 @@ impl Node {
         // Without a zxid, our role has just ended and the client is being disconnected.
         let zxid = self.with_zab(out, |zab, database, out| zab.next_zxid(now.time, database, out));
         let Some(zxid) = zxid else { return };
-        let txn = self.service.prepare(now, origin.server, &request, zxid);
+        let config = self.zab.config();
+        let ensemble = (op == op::RECONFIG && config.reconfig_enabled)
+            .then(|| Ensemble { config, synced: self.zab.synced() });
+        let txn = self.service.prepare(now, origin.server, &request, zxid, ensemble);
         let proposed = ServiceDecision::Proposed { zxid, origin: origin.server, session, op };
         out.reasons.explain_txn(|| Decision::App(proposed));
         self.tell_zab(now, ZabInput::Propose(txn), out);

@@ -1,9 +1,11 @@
 //! What ZooKeeper puts into the parts of ZAB's messages that ZAB does not read.
 
-use zabscope_zab::{App, Members, ServerId};
+use zabscope_zab::{App, Members, Roster, ServerId, Txn};
 
+use crate::codec::txn::is_reconfig;
 use crate::decision::ServiceDecision;
-use crate::model::{Database, Keys, Request, SessionId, Touch};
+use crate::model::txn::{Body, Record};
+use crate::model::{Database, Keys, Request, SessionId, Touch, path, roster};
 
 pub type Message = zabscope_zab::Message<ZooKeeper>;
 pub type Packet = zabscope_zab::Packet<ZooKeeper>;
@@ -38,6 +40,20 @@ impl App for ZooKeeper {
 
     fn size(database: &Database) -> u64 {
         database.tree().size()
+    }
+
+    fn roster_in_txn(txn: &Txn) -> Option<Roster> {
+        let Body::Reconfig(set) = is_reconfig(txn).then(|| Record::of(txn))?.body else {
+            return None;
+        };
+        roster::parse(set.data?).filter(|roster| roster.version == txn.zxid)
+    }
+
+    fn roster_in_state(database: &Database) -> Option<Roster> {
+        // A client with the right ACL can write anything here, but not with the version as its zxid.
+        let node = database.tree().get(path::CONFIG)?;
+        let is_its_own = |it: &Roster| it.version == node.stat().mzxid && node.stat().version == -1;
+        roster::parse(node.data()?).filter(is_its_own)
     }
 
     fn found_ensemble(keys: &mut Keys) {

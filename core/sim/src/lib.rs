@@ -14,14 +14,16 @@ mod machine;
 mod network;
 mod observed;
 mod player;
+mod race;
 mod run;
 mod scenario;
 mod setup;
 mod world;
 
-pub use command::{ClientOp, Command, Condition, Next, ParseCommandError, Senseless};
+pub use command::{ClientOp, Command, Condition, MemberChange, Next, ParseCommandError, Senseless};
 pub use initial::{Impossible, Initial};
 pub use observed::{Assumption, from_observed};
+pub use race::{Heat, race};
 pub use run::{Moment, Run};
 pub use scenario::{Scenario, ScenarioError, Settings, limits};
 pub use world::{Change, ClientView, Entry, Inside, Waiting};

@@ -6,19 +6,19 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use strum::VariantArray;
-use zabscope_node::model::{Database, Secret};
+use zabscope_node::model::{Database, Identity, Secret};
 use zabscope_node::service::ServiceConfig;
 use zabscope_node::storage::{
-    self, FollowUp, MemoryFiles, Repair, SnapshotJob, Start, StorageError, Store,
+    self, Dir, FollowUp, MemoryFiles, Repair, SnapshotJob, Start, StorageError, Store,
 };
 use zabscope_node::{
-    Config, DiskOp, DiskSeq, Epoch, Input, LinkId, LogQuery, Node, Now, Rules, ServerId, Status,
-    Switch, Time,
+    Config, DiskOp, DiskSeq, Epoch, Input, LinkId, LogQuery, Membership, Node, Now, Rules,
+    ServerId, Status, Switch, Time,
 };
 use zabscope_trace::{Damage, Exit, Recorder};
 
 use crate::network::{End, Host};
-use crate::setup::Setup;
+use crate::setup::{self, SUPER_USER, Setup};
 use crate::{Initial, Scenario, damage};
 
 #[derive(Clone, Default)]
@@ -33,6 +33,8 @@ pub struct Machine {
     /// How long its clock has stood still, to let another server's timer run out first.
     pub lag: Duration,
     pub setup: Setup,
+    /// The dynamic files while the server is down, if they are not the scenario's.
+    pub lists: Option<Membership>,
     /// A machine without power does not even refuse connections.
     pub unpowered: bool,
     pub slow_disk_ms: u32,
@@ -63,6 +65,7 @@ pub struct Process {
     pub deadline: Option<Time>,
     pub links: Links,
     store: Store<MemoryFiles>,
+    lists: Option<Membership>,
     pub queue: VecDeque<(DiskSeq, DiskOp)>,
     /// When the operation at the head of the queue is done.
     pub disk_due: Option<Time>,
@@ -164,8 +167,12 @@ impl Machine {
     /// Starts the process of the machine with this number.
     pub fn boot(&mut self, number: ServerId, scenario: &Scenario) -> Result<(), NoBoot> {
         self.unpowered = false;
-        let (id, members) = self.setup.read(number, scenario.members()).map_err(NoBoot::Exit)?;
-        let config = Config { members, ..scenario.config(id) };
+        let id = self.setup.myid(number).ok_or(NoBoot::Exit(Exit::MyidMissing))?;
+        let config = Config { membership: self.membership(scenario), ..scenario.config(id) };
+        // A server that a change has left out remembers its own line.
+        if !config.members().contains(id) && (id != number || self.lists.is_none()) {
+            return Err(NoBoot::Exit(Exit::MyidUnlisted(id)));
+        }
         let (store, recovered) = open(self.files.clone(), id, scenario)
             .map_err(|error| NoBoot::Storage(error.to_string()))?;
         let set_aside = store.repairs().iter().find(|each| matches!(each, Repair::SetAside { .. }));
@@ -178,7 +185,12 @@ impl Machine {
         let switches = Switch::VARIANTS.iter().copied().filter(|switch| scenario.is_on(*switch));
         let mut rules = switches.fold(Rules::SAFE, Rules::with);
         rules.counter_limit = scenario.settings.counter_limit;
-        let service = ServiceConfig::new(id, config.tick);
+        let service = ServiceConfig {
+            super_digest: config.reconfig_enabled.then(|| Identity::digest(SUPER_USER).id),
+            published: self.lists.as_ref().map(|lists| lists.active.clone()),
+            standalone_enabled: false,
+            ..ServiceConfig::new(id, config.tick)
+        };
         self.boots += 1;
         self.process = Some(Box::new(Process {
             node: Node::with_rules(config, service, recovered, rules),
@@ -186,6 +198,7 @@ impl Machine {
             deadline: None,
             links: Links::default(),
             store,
+            lists: self.lists.clone(),
             queue: VecDeque::new(),
             disk_due: None,
             jobs: VecDeque::new(),
@@ -203,9 +216,23 @@ impl Machine {
         // The error that ends each loop is the simulated crash.
         while !process.queue.is_empty() && process.write_batch(Time(0)).is_ok() {}
         while !process.jobs.is_empty() && process.run_job(settings).is_ok() {}
-        self.files = process.store.files().clone();
+        (self.files, self.lists) = (process.store.files().clone(), process.lists);
         self.files.stop_failing();
         process.links.ids.into_keys().collect()
+    }
+
+    /// The member lists in its files.
+    pub fn membership(&self, scenario: &Scenario) -> Membership {
+        let saved = self.process.as_ref().map_or(&self.lists, |process| &process.lists).clone();
+        saved.unwrap_or_else(|| {
+            setup::file(&self.setup.members(scenario.members()), scenario.first_version())
+        })
+    }
+
+    /// An operator has edited the member list. The file's name, and so its version, stays.
+    pub fn edit_lists(&mut self, scenario: &Scenario) {
+        let members = self.setup.members(scenario.members());
+        self.lists = self.lists.take().map(|lists| setup::file(&members, lists.active.version));
     }
 
     pub fn lose_power(&mut self, draw: impl FnMut(u32) -> u32) {
@@ -270,6 +297,11 @@ impl Process {
                 Some(FollowUp::Truncated(replayed)) => inputs.push(Input::Truncated(replayed)),
                 Some(FollowUp::Snapshot(job)) => {
                     self.jobs.push_back((snapshot_due, Job::Snapshot(job)))
+                }
+                Some(FollowUp::Membership(lists)) => {
+                    // The files are replaced in one call, which a crash may come before.
+                    self.store.sync_dir(Dir::Data)?;
+                    self.lists = Some(lists);
                 }
                 None => {}
             }

@@ -1,5 +1,5 @@
 //! Connections that behave as TCP's do: in order, stalling when cut, and losing data
-//! only by closing.
+//! only by closing. And datagrams, which promise none of that.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use zabscope_node::{Message, Port, ServerId, Time};
+use zabscope_node::{Datagram, Message, Port, ServerId, Time};
 use zabscope_trace::{Fault, Route};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,17 +37,26 @@ pub enum Segment {
     SynAck,
     Message(Message),
     Frame(Bytes),
+    /// It travels in a pipe of its own, so it can overtake others.
+    Datagram(Datagram),
+    /// A datagram that the network will drop.
+    Lost(Datagram),
     Fin,
 }
 
 impl Segment {
+    pub fn is_datagram(&self) -> bool {
+        matches!(self, Self::Datagram(_) | Self::Lost(_))
+    }
+
     /// Whether it only opens or closes a connection. The close of a quorum link is more than that,
     /// because it ends a role.
     pub fn is_plumbing(&self, port: Port) -> bool {
         match self {
             Self::Syn | Self::Backlog | Self::SynAck | Self::Message(Message::Handshake(_)) => true,
             Self::Fin => port != Port::Quorum,
-            Self::Message(_) | Self::Frame(_) => false,
+            Self::Lost(_) => true,
+            Self::Message(_) | Self::Frame(_) | Self::Datagram(_) => false,
         }
     }
 }
@@ -77,6 +86,7 @@ pub struct Network {
     delays: Vec<(Route, u32)>,
     /// Each lossy route, with the percentage that it loses.
     losses: Vec<(Route, u32)>,
+    duplicating: Vec<Route>,
     partition: Vec<Vec<ServerId>>,
     /// Decides only which packets are lost.
     rng: ChaCha8Rng,
@@ -84,9 +94,20 @@ pub struct Network {
 
 impl Network {
     pub fn new(seed: u32) -> Self {
-        let (pipes, busy, cuts, delays, losses, partition) = Default::default();
+        let (pipes, busy, cuts, delays, losses, duplicating, partition) = Default::default();
         let rng = ChaCha8Rng::seed_from_u64(seed.into());
-        Self { pipes, busy, connections: 0, sent: 0, cuts, delays, losses, partition, rng }
+        Self {
+            pipes,
+            busy,
+            connections: 0,
+            sent: 0,
+            cuts,
+            delays,
+            losses,
+            duplicating,
+            partition,
+            rng,
+        }
     }
 
     /// Opens a connection, and returns the dialler's end.
@@ -102,10 +123,8 @@ impl Network {
 
     pub fn send(&mut self, from: End, segment: Segment, due: Time) {
         let Some(pipe) = self.pipes.get_mut(&from.other()) else { return };
-        let delays = self.delays.iter().filter(|(route, _)| pipe.is_on(route));
-        let mut late_ms = delays.map(|(_, ms)| u64::from(*ms)).max().unwrap_or(0);
-        let losses = self.losses.iter().filter(|(route, _)| pipe.is_on(route));
-        if let Some(percent) = losses.map(|(_, percent)| *percent).max() {
+        let mut late_ms = pipe.worst(&self.delays).map_or(0, u64::from);
+        if let Some(percent) = pipe.worst(&self.losses) {
             let mut wait_ms = RETRANSMIT_MS.0;
             while self.rng.random_ratio(percent, 100) {
                 (late_ms, wait_ms) = (late_ms + wait_ms, (2 * wait_ms).min(RETRANSMIT_MS.1));
@@ -115,6 +134,31 @@ impl Network {
         self.sent += 1;
         pipe.queue.push_back((due, self.sent, segment));
         self.busy.insert(from.other());
+    }
+
+    /// Sends a datagram, and returns the number of its pipe. A second copy comes `again` later.
+    pub fn post(
+        &mut self,
+        from: ServerId,
+        to: ServerId,
+        it: Datagram,
+        due: Time,
+        again: Duration,
+    ) -> u64 {
+        let (from, to, number) = (Host::Server(from), Host::Server(to), self.connections + 1);
+        let pipe = Pipe { from, to, port: Port::Election, open: true, queue: VecDeque::new() };
+        let due = due + Duration::from_millis(pipe.worst(&self.delays).map_or(0, u64::from));
+        let copies = 1 + usize::from(self.duplicating.iter().any(|route| pipe.is_on(route)));
+        for due in [due, due + again].into_iter().take(copies) {
+            let is_lost = pipe.worst(&self.losses).is_some_and(|it| self.rng.random_ratio(it, 100));
+            let segment = if is_lost { Segment::Lost(it) } else { Segment::Datagram(it) };
+            (self.connections, self.sent) = (self.connections + 1, self.sent + 1);
+            let end = End { connection: self.connections, dialled: false };
+            self.pipes
+                .insert(end, Pipe { queue: [(due, self.sent, segment)].into(), ..pipe.clone() });
+            self.busy.insert(end);
+        }
+        number
     }
 
     /// Ends a dial before it reaches anybody.
@@ -178,12 +222,13 @@ impl Network {
         &self.pipes[&to]
     }
 
-    /// The first segment of each pipe that is not cut.
+    /// The first segment of each pipe that is not cut. A cut does not hold a datagram up, but drops it.
     pub fn heads(&self) -> impl Iterator<Item = (End, &Pipe, (Time, u64), &Segment)> {
         self.busy.iter().filter_map(|end| {
-            let pipe = self.pipes.get(end).filter(|it| !self.is_cut(it.from, it.to, it.port))?;
+            let pipe = self.pipes.get(end)?;
             let (due, order, segment) = pipe.queue.front()?;
-            Some((*end, pipe, (*due, *order), segment))
+            let waits = !segment.is_datagram() && self.is_cut(pipe.from, pipe.to, pipe.port);
+            (!waits).then_some((*end, pipe, (*due, *order), segment))
         })
     }
 
@@ -194,6 +239,10 @@ impl Network {
         let (_, _, segment) = pipe.queue.pop_front()?;
         if pipe.queue.is_empty() {
             self.busy.remove(&at);
+        }
+        if segment.is_datagram() {
+            self.remove(at);
+            return Some(segment);
         }
         if !pipe.open {
             self.close(at, reply_due);
@@ -223,7 +272,7 @@ impl Network {
     }
 
     pub fn has_slow_links(&self) -> bool {
-        !(self.delays.is_empty() && self.losses.is_empty())
+        !(self.delays.is_empty() && self.losses.is_empty() && self.duplicating.is_empty())
     }
 
     /// Every end of every connection, oldest first, with what is on its way there.
@@ -234,6 +283,7 @@ impl Network {
     pub fn apply(&mut self, fault: &Fault, now: Time) {
         match fault {
             Fault::Cut(route) => self.cuts.push(*route),
+            Fault::Duplicate(route) => self.duplicating.push(*route),
             Fault::Delay { route, ms } => self.delays.push((*route, *ms)),
             Fault::Lossy { route, percent } => {
                 self.losses.retain(|(known, _)| known != route);
@@ -241,17 +291,21 @@ impl Network {
             }
             Fault::Mend(mended) => {
                 self.end_losses(|route| mended.covers(route), now);
+                self.duplicating.retain(|route| !mended.covers(route));
                 self.cuts.retain(|cut| !mended.covers(cut));
                 self.delays.retain(|(route, _)| !mended.covers(route));
             }
             Fault::Reset(route) => {
-                let on_route = self.pipes.iter().filter(|(_, pipe)| pipe.is_on(route));
+                let on_route = self
+                    .pipes
+                    .iter()
+                    .filter(|(_, pipe)| pipe.is_on(route) && !pipe.holds_datagram());
                 let ends: BTreeSet<_> = on_route.flat_map(|(end, _)| [*end, end.other()]).collect();
                 ends.into_iter().for_each(|end| self.reset(end, now));
             }
             Fault::Partition(groups) => self.partition.clone_from(groups),
             Fault::Heal => {
-                (self.cuts, self.delays, self.partition) = Default::default();
+                (self.cuts, self.delays, self.duplicating, self.partition) = Default::default();
                 self.end_losses(|_| true, now);
             }
             _ => {}
@@ -277,6 +331,15 @@ impl Network {
 }
 
 impl Pipe {
+    pub fn holds_datagram(&self) -> bool {
+        self.queue.front().is_some_and(|(.., segment)| segment.is_datagram())
+    }
+
+    /// The highest of the amounts on the routes that this pipe is on.
+    fn worst(&self, amounts: &[(Route, u32)]) -> Option<u32> {
+        amounts.iter().filter(|(route, _)| self.is_on(route)).map(|(_, amount)| *amount).max()
+    }
+
     fn is_on(&self, route: &Route) -> bool {
         matches!((self.from, self.to), (Host::Server(from), Host::Server(to)) if route.carries(from, to, self.port))
     }

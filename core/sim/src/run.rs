@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
-use zabscope_node::{State, Time};
+use zabscope_node::{Node, ServerId, State, Time};
 use zabscope_trace::timeline::{Scene, Timeline};
 use zabscope_trace::{Anchor, Breach, Class, Fingerprint, Record, transcript};
 
@@ -203,7 +203,17 @@ impl Run {
         }
     }
 
-    fn step_freely(&mut self, limit: Time) -> bool {
+    /// The leader under which every running server now serves, if there is one.
+    pub(crate) fn common_leader(&self) -> Option<ServerId> {
+        let leader_of =
+            |node: &Node| node.is_serving().then(|| node.status().vote)?.map(|it| it.leader);
+        let mut leaders = self.player.world.running().map(|process| leader_of(&process.node));
+        let leader = leaders.next()??;
+        let is_running = self.player.world.machines[&leader].running().is_some();
+        (is_running && leaders.all(|other| other == Some(leader))).then_some(leader)
+    }
+
+    pub(crate) fn step_freely(&mut self, limit: Time) -> bool {
         let stepped = self.player.step(limit);
         self.collect();
         stepped
@@ -231,7 +241,13 @@ impl Run {
         shown: usize,
         commands: impl IntoIterator<Item = Command>,
     ) -> Result<Self, ScenarioError> {
-        let mut fork = self.rewound(shown);
+        let (mut fork, commands) = (self.rewound(shown), Vec::from_iter(commands));
+        // The setting changes nothing before the first such command, but a server reads it only once.
+        if !self.scenario.settings.reconfig_enabled && commands.iter().any(Command::changes_members)
+        {
+            fork.scenario.settings.reconfig_enabled = true;
+            fork = Self::new(fork.scenario)?;
+        }
         fork.extend(commands)?;
         Ok(fork)
     }

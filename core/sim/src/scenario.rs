@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use zabscope_node::{Config, Members, ServerId, Switch};
+use zabscope_node::{Algorithm, Config, Members, ServerId, Switch, Zxid};
 use zabscope_trace::{Anchor, Fingerprint, printable};
 
 use crate::{Command, Initial, Senseless, initial};
@@ -14,6 +14,8 @@ pub mod limits {
     pub const FILE_BYTES: usize = 256 * 1024;
     pub const VOTERS: u32 = 9;
     pub const OBSERVERS: u32 = 4;
+    /// With those that join.
+    pub const SERVERS: u32 = VOTERS + OBSERVERS;
     pub const WEIGHT: u32 = 99;
     pub const COMMANDS: usize = 5_000;
     pub const CLIENTS: usize = 32;
@@ -98,6 +100,14 @@ pub struct Settings {
     /// Up to this much is added to each message and each fsync.
     pub jitter_us: u32,
     pub fsync_us: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub election_alg: Algorithm,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reconfig_enabled: bool,
+    /// Whether the first member list is in `zoo.cfg`, and so has no version yet. By default it is in
+    /// `zoo.cfg.dynamic.1`, which spares the first leader the giving of one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub static_members: bool,
 }
 
 impl Default for Settings {
@@ -114,6 +124,9 @@ impl Default for Settings {
             latency_us: 1000,
             jitter_us: 0,
             fsync_us: 500,
+            election_alg: Algorithm::Fast,
+            reconfig_enabled: false,
+            static_members: false,
         }
     }
 }
@@ -128,6 +141,12 @@ pub enum ScenarioError {
     OutOfRange { what: &'static str, value: u64, min: u64, max: u64 },
     #[error("there is no server {0}")]
     NoSuchServer(ServerId),
+    #[error("server {id} cannot join: the next free id is {next}")]
+    JoinsOutOfTurn { id: ServerId, next: ServerId },
+    #[error(
+        "election_alg 0, 1 and 2 run only with plain voters: no observers, groups, weights or changes of members"
+    )]
+    OlderElection,
     #[error("a client's name must be one word of at most 100 bytes, and given once")]
     ClientName,
     #[error("groups must name each voter exactly once, and no other server")]
@@ -218,6 +237,40 @@ impl Scenario {
             || (self.version < 2 && matches!(switch, Switch::NoManifest | Switch::CountEmptied))
     }
 
+    /// Every server, those that join during the script included.
+    pub fn servers(&self) -> impl Iterator<Item = ServerId> + use<> {
+        let joins =
+            self.script.iter().filter(|command| matches!(command, Command::Join(_))).count();
+        (1..=i64::from(self.voters + self.observers) + joins as i64).map(ServerId)
+    }
+
+    pub(crate) fn first_version(&self) -> Zxid {
+        Zxid((!self.settings.static_members).into())
+    }
+
+    /// A command may name only servers that are there when it runs.
+    fn check_names(&self) -> Result<(), ScenarioError> {
+        let mut last = i64::from(self.voters + self.observers);
+        let unknown = |named: Vec<ServerId>, last| match named
+            .iter()
+            .find(|id| !(1..=last).contains(&id.0))
+        {
+            Some(id) => Err(ScenarioError::NoSuchServer(*id)),
+            None => Ok(()),
+        };
+        unknown(self.servers.iter().map(|server| server.id).collect(), last)?;
+        for command in &self.script {
+            if let Command::Join(id) = *command {
+                last += 1;
+                if id.0 != last {
+                    return Err(ScenarioError::JoinsOutOfTurn { id, next: ServerId(last) });
+                }
+            }
+            unknown(command.servers(), last)?;
+        }
+        within("the number of servers", last.unsigned_abs(), 1, limits::SERVERS.into())
+    }
+
     pub(crate) fn config(&self, id: ServerId) -> Config {
         let Settings { tick_ms, init_limit, sync_limit, snap_count, early_finalize, .. } =
             self.settings;
@@ -229,7 +282,8 @@ impl Scenario {
             snap_count: snap_count.into(),
             diff_from_log: self.settings.snapshot_size_factor >= 0.0,
             early_finalize,
-
+            election_alg: self.settings.election_alg,
+            reconfig_enabled: self.settings.reconfig_enabled,
             ..Config::sample(id, self.members())
         }
     }
@@ -273,13 +327,12 @@ impl Scenario {
         {
             return Err(ScenarioError::Weights);
         }
-        let named = self
-            .script
-            .iter()
-            .flat_map(Command::servers)
-            .chain(self.servers.iter().map(|server| server.id));
-        if let Some(id) = named.into_iter().find(|id| !members.contains(*id)) {
-            return Err(ScenarioError::NoSuchServer(id));
+        self.check_names()?;
+        let is_plain = self.observers == 0
+            && members.groups.is_empty()
+            && !self.script.iter().any(Command::changes_members);
+        if settings.election_alg != Algorithm::Fast && !is_plain {
+            return Err(ScenarioError::OlderElection);
         }
         within(
             "the number of steps that the script asks for",

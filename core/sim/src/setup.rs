@@ -1,8 +1,36 @@
 //! What an operator can get wrong about one machine: its `myid`, its member list, its name and
 //! the room on its disk.
 
-use zabscope_node::{Members, ServerId};
-use zabscope_trace::{Exit, Fault};
+use zabscope_node::model::member::{Address, Member};
+use zabscope_node::model::roster::Listing;
+use zabscope_node::{Members, Membership, ServerId, Zxid};
+use zabscope_trace::Fault;
+
+/// The name and password behind every server's `superDigest`.
+pub const SUPER_USER: &str = "super:simulated";
+
+pub fn host(id: ServerId) -> String {
+    format!("zk{id}")
+}
+
+/// Server N runs on the host `zkN`, with Apache's usual ports.
+pub fn listing(members: &Members) -> Listing {
+    let member = |id| Member {
+        host: host(id),
+        quorum_port: 2888,
+        election_port: 3888,
+        observer: !members.is_voter(id),
+        client: Some(Address { host: Address::WILDCARD.into(), port: 2181 }),
+        others: Vec::new(),
+    };
+    let servers = members.all().map(|id| (id, member(id))).collect();
+    Listing { servers, groups: (1..).zip(members.groups.clone()).collect(), version: Zxid::ZERO }
+}
+
+/// What a server reads from a file with these members.
+pub fn file(members: &Members, version: Zxid) -> Membership {
+    Listing { version, ..listing(members) }.roster().into()
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
@@ -39,11 +67,5 @@ impl Setup {
             members.observers.retain(|id| !self.voters.contains(id));
         }
         members
-    }
-
-    /// The id and the members that the server starts with, or why it refuses to start.
-    pub fn read(&self, machine: ServerId, members: Members) -> Result<(ServerId, Members), Exit> {
-        let (id, members) = (self.myid(machine).ok_or(Exit::MyidMissing)?, self.members(members));
-        if members.contains(id) { Ok((id, members)) } else { Err(Exit::MyidUnlisted(id)) }
     }
 }

@@ -29,6 +29,8 @@ pub(crate) enum Event {
     Started,
     #[strum(to_string = "received")]
     Received,
+    #[strum(to_string = "lost")]
+    Lost,
     #[strum(to_string = "opened")]
     Opened,
     #[strum(to_string = "closed")]
@@ -60,6 +62,7 @@ impl Event {
         match cause {
             Cause::Started => Self::Started,
             Cause::Received(_) => Self::Received,
+            Cause::Lost(_) => Self::Lost,
             Cause::Opened { .. } => Self::Opened,
             Cause::Closed { .. } | Cause::DialFailed { .. } => Self::Closed,
             Cause::Timeout(_) => Self::Timeout,

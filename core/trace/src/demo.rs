@@ -15,6 +15,9 @@ pub enum DemoCommand {
     /// One client write through this server or, with `None`, through any serving server.
     Write(Option<ServerId>),
     Fault(Fault),
+    /// Makes this server a voter. With `None`, starts a new server first.
+    Add(Option<ServerId>),
+    Remove(ServerId),
     /// Turns the steady load on or off.
     Load(bool),
     /// One line for the console, such as `set /a 1`.

@@ -47,11 +47,14 @@ pub enum Fault {
         route: Route,
         ms: u32,
     },
-    /// This share of the packets is lost. TCP sends each again, after a wait that doubles.
+    /// This share of the packets is lost. TCP sends each again, after a wait that doubles, but
+    /// a lost datagram is gone.
     Lossy {
         route: Route,
         percent: u32,
     },
+    /// Each datagram arrives twice. TCP hides that from its users.
+    Duplicate(Route),
     /// Ends the cuts, delays and losses of this route.
     Mend(Route),
     /// The connections on this route close, and lose what they carry.
@@ -75,7 +78,7 @@ pub enum Damage {
 
 impl Fault {
     /// Every [`name`](Self::name).
-    pub const NAMES: [&str; 21] = [
+    pub const NAMES: [&str; 22] = [
         "crash",
         "power-loss",
         "pause",
@@ -93,6 +96,7 @@ impl Fault {
         "cut",
         "delay",
         "lossy",
+        "duplicate",
         "mend",
         "reset",
         "partition",
@@ -107,14 +111,20 @@ impl Fault {
     /// The route that stays faulty until it is mended.
     pub fn route(&self) -> Option<Route> {
         match *self {
-            Self::Cut(route) | Self::Delay { route, .. } | Self::Lossy { route, .. } => Some(route),
+            Self::Cut(route)
+            | Self::Duplicate(route)
+            | Self::Delay { route, .. }
+            | Self::Lossy { route, .. } => Some(route),
             _ => None,
         }
     }
 
     /// The same fault, on another route.
     pub(crate) fn on(mut self, other: Route) -> Self {
-        if let Self::Cut(route) | Self::Delay { route, .. } | Self::Lossy { route, .. } = &mut self
+        if let Self::Cut(route)
+        | Self::Duplicate(route)
+        | Self::Delay { route, .. }
+        | Self::Lossy { route, .. } = &mut self
         {
             *route = other;
         }
@@ -232,6 +242,7 @@ impl fmt::Display for Fault {
             Self::Cut(route) => write!(f, "cut {route}"),
             Self::Lossy { route, percent } => write!(f, "lossy {route} {percent}%"),
             Self::Delay { route, ms } => write!(f, "delay {route} {ms}ms"),
+            Self::Duplicate(route) => write!(f, "duplicate {route}"),
             Self::Mend(route) => write!(f, "mend {route}"),
             Self::Reset(route) => write!(f, "reset {route}"),
             Self::Partition(groups) => {

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use zabscope_node::decision::Ignored;
-use zabscope_node::{Decision, Place, Port, ServerId, ServiceDecision, Status, Time, Timer, Zxid};
+use zabscope_node::{
+    Datagram, Decision, Place, Port, ServerId, ServiceDecision, Status, Time, Timer, Zxid,
+};
 
 use crate::observed::{Load, Sign, Survey};
 use crate::{Breach, Fault, Wire};
@@ -71,6 +73,8 @@ pub enum Evidence {
 pub enum Cause {
     Started,
     Received(Envelope),
+    /// The network has dropped this datagram.
+    Lost(Envelope),
     /// A link to or from a peer opened. An accepted one has not yet named its peer.
     Opened {
         peer: Option<ServerId>,
@@ -148,6 +152,13 @@ pub struct Envelope {
     /// Counts this direction's messages from 0.
     pub ordinal: u64,
     pub message: Wire,
+}
+
+impl Envelope {
+    /// A datagram has no connection. Whoever carries it may give it a number of its own there.
+    pub fn of_datagram(from: ServerId, to: ServerId, datagram: Datagram) -> Self {
+        Self { from, to, connection: 0, ordinal: 0, message: Wire::Datagram(datagram) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -228,7 +239,7 @@ impl Record {
             Cause::Observed(
                 Observation::Poll { changed: true } | Observation::Line | Observation::SourceLost,
             ) => Class::Protocol,
-            Cause::Exited(_) => Class::Protocol,
+            Cause::Exited(_) | Cause::Lost(_) => Class::Protocol,
             Cause::Client { .. } | Cause::Mark => Class::Transaction,
             _ => Class::Routine,
         };

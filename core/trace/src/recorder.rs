@@ -114,6 +114,9 @@ impl Recorder {
                 }
                 Link { peer, port, connection, .. } => Cause::Closed { peer, port, connection },
             }),
+            Input::Datagram(from, datagram) => {
+                Some(Cause::Received(Envelope::of_datagram(from, node.config().id, datagram)))
+            }
             Input::Message(link, ref message) => self.received(node.config().id, link, message),
         };
         of_link.unwrap_or(Cause::Request)
@@ -147,6 +150,7 @@ impl Recorder {
                 Output::Close(link) => {
                     self.links.remove(link);
                 }
+                Output::Datagram(to, it) => sent.push(Envelope::of_datagram(from, *to, *it)),
                 Output::Send(link, message) => {
                     let Some(link) = self.links.get_mut(link) else { continue };
                     if let Some(to) = link.peer.filter(|_| wanted) {
@@ -173,7 +177,7 @@ fn is_protocol(output: &Output) -> bool {
         Output::Send(_, message @ Message::Packet(_)) => {
             crate::Wire::from(message).class() == Class::Protocol
         }
-        Output::Send(..) => true,
+        Output::Send(..) | Output::Datagram(..) => true,
         _ => false,
     }
 }

@@ -1,7 +1,7 @@
 //! Messages as a trace shows them: without znode data, credentials or secrets.
 
 use serde::{Deserialize, Serialize};
-use zabscope_node::{Epoch, Message, Notification, Packet, Port, ServerId, Zxid};
+use zabscope_node::{Datagram, Epoch, Message, Notification, Packet, Port, ServerId, Zxid};
 
 use crate::Class;
 
@@ -10,6 +10,7 @@ use crate::Class;
 pub enum Wire {
     Handshake(ServerId),
     Notification(Notification),
+    Datagram(Datagram),
     FollowerInfo { accepted_epoch: Epoch },
     ObserverInfo { accepted_epoch: Epoch },
     LeaderInfo(Epoch),
@@ -24,6 +25,8 @@ pub enum Wire {
     Ack(Zxid),
     Commit(Zxid),
     Inform(Zxid),
+    CommitAndActivate { zxid: Zxid, leader: ServerId },
+    InformAndActivate { zxid: Zxid, leader: ServerId },
     Ping,
     Revalidate,
     Sync,
@@ -34,7 +37,7 @@ impl From<&Message> for Wire {
     fn from(message: &Message) -> Self {
         let packet = match message {
             Message::Handshake(id) => return Self::Handshake(*id),
-            Message::Notification(notification) => return Self::Notification(*notification),
+            Message::Notification(notification, _) => return Self::Notification(*notification),
             Message::Packet(packet) => packet,
         };
         match *packet {
@@ -49,13 +52,17 @@ impl From<&Message> for Wire {
             Packet::Diff(zxid) => Self::Diff(zxid),
             Packet::Trunc(zxid) => Self::Trunc(zxid),
             Packet::Snap(zxid, _) => Self::Snap(zxid),
-            Packet::NewLeader(epoch) => Self::NewLeader(epoch),
+            Packet::NewLeader(epoch, _) => Self::NewLeader(epoch),
             Packet::UpToDate => Self::UpToDate,
             Packet::Request(ref request) => Self::Request { op: request.op },
             Packet::Proposal(ref txn) => Self::Proposal(txn.zxid),
             Packet::Ack(zxid) => Self::Ack(zxid),
             Packet::Commit(zxid) => Self::Commit(zxid),
             Packet::Inform(ref txn) => Self::Inform(txn.zxid),
+            Packet::CommitAndActivate { zxid, leader } => Self::CommitAndActivate { zxid, leader },
+            Packet::InformAndActivate { ref txn, leader } => {
+                Self::InformAndActivate { zxid: txn.zxid, leader }
+            }
             Packet::Ping(_) | Packet::PingEcho(..) => Self::Ping,
             Packet::Aside(_) => Self::Revalidate,
             Packet::Sync => Self::Sync,
@@ -70,6 +77,12 @@ impl Wire {
         match self {
             Self::Handshake(_) => "handshake",
             Self::Notification(_) => "notification",
+            Self::Datagram(Datagram::Poll { .. }) => "poll",
+            Self::Datagram(Datagram::Answer { .. }) => "answer",
+            Self::Datagram(Datagram::Vote { .. }) => "notification",
+            Self::Datagram(Datagram::Ack { .. }) => "ack",
+            Self::Datagram(Datagram::AskChallenge { .. }) => "crequest",
+            Self::Datagram(Datagram::Challenge { .. }) => "challenge",
             Self::FollowerInfo { .. } => "FOLLOWERINFO",
             Self::ObserverInfo { .. } => "OBSERVERINFO",
             Self::LeaderInfo(_) => "LEADERINFO",
@@ -84,6 +97,8 @@ impl Wire {
             Self::Ack(_) => "ACK",
             Self::Commit(_) => "COMMIT",
             Self::Inform(_) => "INFORM",
+            Self::CommitAndActivate { .. } => "COMMITANDACTIVATE",
+            Self::InformAndActivate { .. } => "INFORMANDACTIVATE",
             Self::Ping => "PING",
             Self::Revalidate => "REVALIDATE",
             Self::Sync => "SYNC",
@@ -91,9 +106,13 @@ impl Wire {
         }
     }
 
+    pub fn is_datagram(&self) -> bool {
+        matches!(self, Self::Datagram(_))
+    }
+
     pub fn port(&self) -> Port {
         match self {
-            Self::Handshake(_) | Self::Notification(_) => Port::Election,
+            Self::Handshake(_) | Self::Notification(_) | Self::Datagram(_) => Port::Election,
             _ => Port::Quorum,
         }
     }
@@ -104,6 +123,7 @@ impl Wire {
             Self::Handshake(_) | Self::Notification(_) | Self::Ping | Self::Bulletin => {
                 Class::Routine
             }
+            Self::Datagram(Datagram::Ack { .. }) => Class::Routine,
             Self::Request { .. }
             | Self::Proposal(_)
             | Self::Ack(_)

@@ -67,7 +67,7 @@ impl<A: App> Cx<'_, A> {
     /// An Apache leader sends no bulletin. So we assume that any other member may be an Apache
     /// server, and that any voter we have heard from may have been given data.
     pub fn assume_bulletin_of_apache_leader(&mut self) {
-        let (mut shared, members) = (self.local.shared.clone(), &self.config().members);
+        let (mut shared, members) = (self.local.shared.clone(), self.config().members());
         for member in members.all().filter(|member| *member != self.id()) {
             A::note_member(&mut shared, members, member, None);
         }

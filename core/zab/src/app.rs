@@ -1,8 +1,9 @@
 //! The application that ZAB replicates. ZAB carries its values and never looks inside them.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
-use crate::{Epoch, LinkId, Members, ServerId, Txn, Zxid};
+use crate::{Epoch, LinkId, Members, Roster, ServerId, Txn, Zxid};
 
 pub trait App: Clone + Debug {
     /// What the transactions add up to. SNAP sends a copy, so cloning must be cheap.
@@ -21,6 +22,16 @@ pub trait App: Clone + Debug {
     /// The size of `state` in bytes. A larger state is snapshotted less often.
     fn size(_state: &Self::State) -> u64 {
         0
+    }
+
+    /// The new member list, if this transaction is a [change of members](crate::reconfig).
+    fn roster_in_txn(_: &Txn) -> Option<Roster> {
+        None
+    }
+
+    /// The list of the last such change that `state` includes.
+    fn roster_in_state(_state: &Self::State) -> Option<Roster> {
+        None
     }
 
     /// Marks the shared settings as those of a new ensemble, whose first leader we are.
@@ -45,6 +56,8 @@ pub enum Event<A: App> {
     Replace(Box<A::State>),
     StartServing(Term),
     StopServing,
+    /// This member list is committed.
+    Activated(Arc<Roster>),
     /// The shared settings have changed.
     Shared(A::Shared),
     /// The leader has answered our oldest [`Input::Flush`](crate::Input::Flush).

@@ -4,7 +4,7 @@
 //! [`lost_data`](crate::lost_data) needs. Apache has nothing like it.
 
 use crate::context::Cx;
-use crate::role::{Handler, Leader, Learner, Progress, Stage};
+use crate::role::{Handler, Leader, Learner, Progress};
 use crate::{App, Bulletin, DiskOp, Event, LearnerInfo, Packet, ServerId, Software, Switch};
 
 impl<A: App> Leader<A> {
@@ -48,7 +48,7 @@ impl<A: App> Learner<A> {
 
     /// Saves a change to the bulletin, but not before we have taken this leader's history.
     pub fn update_bulletin(&self, cx: &mut Cx<A>) {
-        if self.is_synced() || matches!(self.stage, Stage::SavingHistory { .. }) {
+        if self.has_new_leader() {
             self.save_bulletin(cx);
         }
     }
@@ -67,7 +67,7 @@ impl<A: App> Cx<'_, A> {
 
     fn note_member(&mut self, member: ServerId, flags: Option<u8>) -> bool {
         let mut shared = self.local.shared.clone();
-        A::note_member(&mut shared, &self.config().members, member, flags);
+        A::note_member(&mut shared, self.config().members(), member, flags);
         self.save_shared(shared)
     }
 
@@ -87,7 +87,7 @@ impl<A: App> Cx<'_, A> {
         if self.is_on(Switch::CountEmptied) {
             return false;
         }
-        let (members, before) = (&self.local.config.members, self.local.known.len());
+        let (members, before) = (self.local.config.members(), self.local.known.len());
         self.local.known.extend(servers.into_iter().filter(|id| members.is_voter(*id)));
         let has_changed = self.local.known.len() > before;
         if has_changed {

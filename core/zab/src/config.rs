@@ -2,7 +2,49 @@
 
 use std::time::Duration;
 
-use crate::{Members, ServerId};
+use serde::{Deserialize, Serialize};
+
+use crate::{Members, Membership, Roster, ServerId};
+
+/// `electionAlg`. The first three are the [older elections](crate::election::older).
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::FromRepr,
+    strum::VariantArray,
+)]
+#[serde(into = "u8", try_from = "u8")]
+#[repr(u8)]
+pub enum Algorithm {
+    /// `LeaderElection`.
+    Polling,
+    /// `AuthFastLeaderElection`, without and with its challenge.
+    Pushing,
+    Challenging,
+    /// `FastLeaderElection`.
+    #[default]
+    Fast,
+}
+
+impl From<Algorithm> for u8 {
+    fn from(algorithm: Algorithm) -> Self {
+        algorithm as Self
+    }
+}
+
+impl TryFrom<u8> for Algorithm {
+    type Error = &'static str;
+
+    fn try_from(number: u8) -> Result<Self, Self::Error> {
+        Self::from_repr(number).ok_or("an election algorithm is 0, 1, 2 or 3")
+    }
+}
 
 /// `snapSizeLimitInKb`: how much log may lie between two snapshots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +70,11 @@ impl SnapSize {
 #[derive(Clone, Debug)]
 pub struct Config {
     pub id: ServerId,
-    pub members: Members,
+    /// The server keeps this up to date as the members change.
+    pub membership: Membership,
+    /// `reconfigEnabled`.
+    pub reconfig_enabled: bool,
+    pub election_alg: Algorithm,
     /// `tickTime`.
     pub tick: Duration,
     /// `initLimit`, in ticks: how long connecting, discovery and sync may take.
@@ -51,7 +97,9 @@ impl Config {
     pub fn sample(id: ServerId, members: Members) -> Self {
         Self {
             id,
-            members,
+            membership: Roster { members, ..Roster::default() }.into(),
+            reconfig_enabled: false,
+            election_alg: Algorithm::Fast,
             tick: Duration::from_secs(2),
             init_limit: 10,
             sync_limit: 5,
@@ -63,12 +111,26 @@ impl Config {
         }
     }
 
+    /// The active list.
+    pub fn members(&self) -> &Members {
+        &self.membership.active.members
+    }
+
+    pub fn is_voter(&self) -> bool {
+        self.members().is_voter(self.id)
+    }
+
+    /// Whether we are a candidate in elections. An observer is not, until its change is active.
+    pub fn may_stand(&self) -> bool {
+        self.membership.has_voter(self.id) && !self.is_observer()
+    }
+
     pub fn is_standalone(&self) -> bool {
-        self.members.voters.is_empty()
+        self.members().voters.is_empty()
     }
 
     pub fn is_observer(&self) -> bool {
-        self.members.observers.contains(&self.id)
+        self.members().observers.contains(&self.id)
     }
 
     pub fn init_timeout(&self) -> Duration {

@@ -1,17 +1,23 @@
 //! What a server keeps through every role, and the few actions that all roles take.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::decision::Abdication;
 use crate::disk::Disk;
 use crate::{
-    App, Config, Decision, DiskOp, DiskSeq, Epoch, Event, History, LinkId, Loss, Message, Outbox,
-    Output, Packet, Port, Quorums, Recovered, Round, Rules, ServerId, Switch, Term, Time, Trust,
-    Txn, Vote,
+    App, Config, Datagram, Decision, DiskOp, DiskSeq, Epoch, Event, History, LinkId, Loss, Message,
+    Outbox, Output, Packet, Port, Quorums, Recovered, Roster, Round, Rules, ServerId, Switch, Term,
+    Time, Trust, Txn, Vote,
 };
 
-/// The server stops leading or following, and goes back to the election.
-pub struct RoleEnded;
+/// The server stops leading or following.
+pub enum RoleEnded {
+    /// It goes back to the election.
+    ToElect,
+    /// A [change of members](crate::reconfig) has named the next leader.
+    HandedTo(ServerId),
+}
 
 pub type Outcome = Result<(), RoleEnded>;
 
@@ -21,6 +27,8 @@ pub struct Local<A: App> {
     pub config: Config,
     pub rules: Rules,
     pub quorums: Quorums,
+    /// Another server's next member list, which we have only heard of in a vote.
+    pub hearsay: Option<Arc<Roster>>,
     pub history: History,
     /// Holds `acceptedEpoch` and `currentEpoch`.
     pub disk: Disk,
@@ -40,13 +48,9 @@ pub struct Local<A: App> {
 impl<A: App> Local<A> {
     pub fn new(config: Config, rules: Rules, disk: Recovered<A>) -> Self {
         let history = disk.replayed.history;
-        let voters = config.members.voters.clone();
-        Self {
-            quorums: match rules.is_on(Switch::QuorumOfHalf) {
-                _ if config.is_standalone() => Quorums::majority([config.id].into()),
-                true => Quorums::half(voters),
-                false => config.members.quorums(),
-            },
+        let mut local = Self {
+            quorums: Quorums::default(),
+            hearsay: None,
             disk: Disk::new(disk.accepted_epoch, disk.current_epoch),
             round: Round(0),
             decided: Vote {
@@ -65,7 +69,9 @@ impl<A: App> Local<A> {
             config,
             rules,
             history,
-        }
+        };
+        local.update_quorums();
+        local
     }
 }
 
@@ -107,7 +113,7 @@ impl<A: App> Cx<'_, A> {
     #[track_caller]
     pub fn abdicate<T>(&mut self, why: Abdication) -> Result<T, RoleEnded> {
         self.explain(Decision::Abdicated { why });
-        Err(RoleEnded)
+        Err(RoleEnded::ToElect)
     }
 
     pub fn tell_app(&mut self, event: Event<A>) {
@@ -131,6 +137,10 @@ impl<A: App> Cx<'_, A> {
 
     pub fn send(&mut self, link: LinkId, packet: Packet<A>) {
         self.send_message(link, Message::Packet(packet));
+    }
+
+    pub fn send_datagram(&mut self, to: ServerId, datagram: Datagram) {
+        self.out.outputs.push(Output::Datagram(to, datagram));
     }
 
     /// Queues a disk operation. It is not durable until the driver reports its number.

@@ -2,10 +2,13 @@
 //!
 //! Recordings store these under their serde names, so a rename needs a `#[serde(rename)]`.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Comparison, Epoch, Loss, Notification, Round, ServerId, Span, State, Tally, Vote, Zxid,
+    Comparison, Epoch, Loss, Members, Notification, Roster, Round, ServerId, Span, State, Tally,
+    Vote, Zxid,
 };
 
 /// `D` is the application's own kind of decision.
@@ -129,6 +132,45 @@ pub enum Decision<D> {
         next_wait_ms: u64,
     },
 
+    // The older elections
+    /// `electionAlg=0`: a voter has told us whom it backs.
+    PollAnswered {
+        from: ServerId,
+        vote: Vote,
+    },
+    PollUnanswered {
+        peer: ServerId,
+        wait_ms: u64,
+    },
+    /// Everyone has been asked. `favourite` has the most votes, and `tally` counts them. `best` has
+    /// the highest zxid and id, and gets our vote unless the favourite has won.
+    PollCounted {
+        favourite: Vote,
+        tally: Tally,
+        best: Vote,
+        wait_ms: u64,
+    },
+    /// `electionAlg=1` and `2`: every voter has voted, so our vote stands, whatever they voted for.
+    AllVotersHeard {
+        vote: Vote,
+        tally: Tally,
+    },
+    /// A server that has decided names its leader. That leader need not confirm it.
+    ReportCounted {
+        from: ServerId,
+        vote: Vote,
+        tally: Tally,
+    },
+    /// Our vote has not been acknowledged, so we try again.
+    VoteRepeated {
+        to: ServerId,
+        next_wait_ms: u64,
+    },
+    /// `electionAlg=2`: a vote has come without the number that we gave its sender.
+    ChallengeFailed {
+        from: ServerId,
+    },
+
     // Discovery
     LeaderDialFailed {
         leader: ServerId,
@@ -248,6 +290,26 @@ pub enum Decision<D> {
         zxid: Zxid,
     },
 
+    // Reconfiguration
+    /// This list is saved as the next one, so each quorum is now a joint quorum.
+    MembersProposed {
+        list: List,
+    },
+    /// This list is committed. `told_by` has said so in a vote; otherwise it came from the leader.
+    MembersActivated {
+        list: List,
+        told_by: Option<ServerId>,
+    },
+    /// The new leader does not have this next list, so the change has failed.
+    MembersDropped {
+        list: List,
+    },
+    /// The old leader has named its successor, so there is no election.
+    HandedOver {
+        leader: ServerId,
+        state: State,
+    },
+
     // The end of a role
     LearnerDropped {
         learner: ServerId,
@@ -265,6 +327,19 @@ pub enum Decision<D> {
     App(D),
 }
 
+/// A member list without its addresses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct List {
+    pub version: Zxid,
+    pub members: Box<Members>,
+}
+
+impl From<&Arc<Roster>> for List {
+    fn from(roster: &Arc<Roster>) -> Self {
+        Self { version: roster.version, members: Box::new(roster.members.clone()) }
+    }
+}
+
 /// Why a notification was not counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -280,6 +355,8 @@ pub enum Ignored {
     WeObserve,
     /// We have lost data, so we vote for nobody.
     WeLostData,
+    /// `electionAlg=1` and `2`: it is from an older round, and gets no answer.
+    OlderRound,
 }
 
 /// An election's two collections of notifications.
@@ -424,6 +501,8 @@ pub enum Dropped {
     /// We do not lead.
     NotLeading,
     NotAMember,
+    /// Its active member list is not ours.
+    OtherMembers,
     LinkClosed,
     /// The same id connected again.
     Replaced,
@@ -463,6 +542,8 @@ pub enum Abdication {
     BetterVoter {
         learner: ServerId,
     },
+    /// We have finished a change of members that leaves us without a vote.
+    NotAVoter,
     /// The counter would overflow into the epoch (ZOOKEEPER-1277).
     Rollover {
         last_zxid: Zxid,
@@ -498,6 +579,12 @@ pub enum Abandoned {
     },
     /// The leader's ensemble was started from empty disks, apart from the one that we belong to.
     AnotherEnsemble,
+    /// A change of members has left the leader without a vote.
+    LeaderRemoved,
+    /// A change of members has made us an observer, or a follower.
+    RoleChanged {
+        is_observer: bool,
+    },
     /// A proposal or commit that does not continue our history.
     Gap {
         got: Zxid,

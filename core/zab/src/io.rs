@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use crate::{
-    App, Epoch, Event, History, LinkId, LogUnusable, Message, Origin, Port, Reasons, ServerId,
-    Timer, Trust, Txn, Zxid,
+    App, Datagram, Epoch, Event, History, LinkId, LogUnusable, Membership, Message, Origin, Port,
+    Reasons, ServerId, Timer, Trust, Txn, Zxid,
 };
 
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub enum Input<A: App> {
     Message(LinkId, Message<A>),
     /// Part of a snapshot has been sent or received, so the other end is alive.
     Progress(LinkId),
+    /// From this server, over UDP.
+    Datagram(ServerId, Datagram),
 
     // From the disk
     /// Every disk operation up to this number is durable.
@@ -56,6 +58,8 @@ pub enum Output<A: App> {
     Close(LinkId),
     /// Messages on one link must arrive in order and without gaps, as they do over TCP.
     Send(LinkId, Message<A>),
+    /// To this server, over UDP. It may be lost, come twice, or overtake another.
+    Datagram(ServerId, Datagram),
     /// Disk operations form one queue, and are numbered from 1.
     Disk(DiskSeq, DiskOp<A>),
     /// Read the log for the learner on this link. The read need not wait for the queue.
@@ -75,6 +79,8 @@ pub enum DiskOp<A: App> {
     Shared(A::Shared),
     /// The voters that are known to have had data.
     Known(BTreeSet<ServerId>),
+    /// The member lists. They are kept with the configuration, and not with the data.
+    Membership(Membership),
     /// Record that this server is empty though it has had data. `CurrentEpoch` clears that.
     Emptied,
     /// Forget everything after this zxid, and rebuild the state.

@@ -31,7 +31,7 @@
 //! The phases are methods of the structs in `role/`, so skim those first. `server/dispatch.rs` hands
 //! each input to the right method. `cx` is the way to the disk and the network. On a first reading,
 //! pass over `cx.explain`, which only lists a decision for display, `cx.is_on`, which breaks a rule
-//! for the simulator, and the lines about [`lost_data`].
+//! for the simulator, and the lines about [`lost_data`] and [`reconfig`].
 //!
 //! # Why an acknowledged write survives a change of leader
 //!
@@ -140,6 +140,7 @@
 //!             }
 //!             Output::Disk(seq, _) => inputs.push_back((id, Input::Durable(seq))),
 //!             Output::ReadLog(..) => unreachable!("no server is far enough behind"),
+//!             Output::Datagram(..) => unreachable!("only the older elections use UDP"),
 //!         }
 //!     }
 //! }
@@ -159,6 +160,7 @@ pub mod sync;
 mod apache;
 mod bulletin;
 pub mod lost_data;
+pub mod reconfig;
 mod timeouts;
 
 // One server: what each role remembers, and which phase gets each input.
@@ -171,12 +173,14 @@ mod server;
 // The vocabulary.
 mod app;
 mod config;
+mod datagram;
 pub mod decision;
 mod id;
 mod io;
 mod message;
 mod quorums;
 mod reasons;
+mod roster;
 mod rules;
 pub mod status;
 mod time;
@@ -184,14 +188,16 @@ mod trust;
 mod vote;
 
 pub use app::{App, Event, Origin, Term};
-pub use config::{Config, SnapSize};
+pub use config::{Algorithm, Config, SnapSize};
+pub use datagram::Datagram;
 pub use decision::{Decision, LogUnusable, SyncMode};
 pub use history::History;
 pub use id::{Epoch, LinkId, ParseZxidError, Round, ServerId, Span, Zxid};
 pub use io::{DiskOp, DiskSeq, Input, LogQuery, Outbox, Output, Recovered, Replayed};
 pub use message::{Bulletin, LearnerInfo, Message, Packet, Port, Software, Txn};
-pub use quorums::{Group, Members, Quorums, Tally, Unit};
+pub use quorums::{Group, Members, Quorums, Share, Tally, Unit};
 pub use reasons::{Detail, Place, Reasons};
+pub use roster::{Membership, Roster};
 pub use rules::{Rules, Switch};
 pub use server::Zab;
 pub use status::{Phase, Status};

@@ -28,9 +28,9 @@ impl<A: App> Local<A> {
     /// again, so that the best history can win. Discovery then checks that they are all still there.
     pub fn abstains(&self) -> bool {
         match self.trust.loss() {
-            _ if self.config.is_observer() => false,
+            _ if !self.config.may_stand() => false,
             Some(Loss::NoDatabase) => true,
-            Some(_) => !self.heard.is_superset(&self.quorums.weighty()),
+            Some(_) => !self.heard.is_superset(self.quorums.weighty()),
             None => false,
         }
     }
@@ -99,7 +99,7 @@ impl<A: App> Leader<A> {
         let backers = self.learners.values().filter(|each| each.refill.is_some_and(|r| r.backs_us));
         let mut present = promises.voters.clone();
         present.extend(backers.map(|handler| handler.info.id).chain([cx.id()]));
-        if present.is_superset(&cx.local.quorums.weighty()) && !promises.tally(cx.local).is_quorum()
+        if present.is_superset(cx.local.quorums.weighty()) && !promises.tally(cx.local).is_quorum()
         {
             cx.explain(Decision::AllVotersPresent { epoch: self.epoch });
             promises.voters = present;

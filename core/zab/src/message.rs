@@ -1,11 +1,12 @@
 //! What travels between servers. The names are those of Apache's packets.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{App, Epoch, Notification, ServerId, Zxid};
+use crate::{App, Epoch, Membership, Notification, Roster, ServerId, Zxid};
 
 /// The three ports of a server.
 #[derive(
@@ -41,7 +42,8 @@ pub struct Txn {
 pub enum Message<A: App> {
     /// The first message on the election port, with which the dialler names itself.
     Handshake(ServerId),
-    Notification(Notification),
+    /// With the sender's member lists, unless it has left them out.
+    Notification(Notification, Option<Membership>),
     Packet(Packet<A>),
 }
 
@@ -70,8 +72,9 @@ pub enum Packet<A: App> {
     Trunc(Zxid),
     /// Replace everything with this state.
     Snap(Zxid, Box<A::State>),
-    /// You now have my history: save it, and then acknowledge.
-    NewLeader(Epoch),
+    /// You now have my history: save it, and then acknowledge. With that history goes this
+    /// member list.
+    NewLeader(Epoch, Option<Arc<Roster>>),
     /// A quorum has my history: start to serve clients.
     UpToDate,
 
@@ -83,6 +86,15 @@ pub enum Packet<A: App> {
     Commit(Zxid),
     /// PROPOSAL and COMMIT in one, for an observer.
     Inform(Txn),
+    /// COMMIT and INFORM for a change of members. `leader` leads from here on.
+    CommitAndActivate {
+        zxid: Zxid,
+        leader: ServerId,
+    },
+    InformAndActivate {
+        txn: Txn,
+        leader: ServerId,
+    },
     /// The answer to a client's `sync`. See [`Input::Flush`](crate::Input::Flush).
     Sync,
 
@@ -111,13 +123,15 @@ pub enum Software {
     Zabscope,
 }
 
-/// How a learner introduces itself. The fields after `accepted_epoch` travel in extra bytes,
+/// How a learner introduces itself. The fields after `members_version` travel in extra bytes,
 /// which an Apache server neither sends nor reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LearnerInfo {
     pub id: ServerId,
     pub observer: bool,
     pub accepted_epoch: Epoch,
+    /// The version of its active member list.
+    pub members_version: Zxid,
     pub software: Software,
     /// The learner knows that it may lack what it once acknowledged.
     pub has_lost_data: bool,

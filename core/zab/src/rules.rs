@@ -42,6 +42,8 @@ pub enum Switch {
     CountDamaged,
     /// Take every empty server for a new one, as Apache does.
     CountEmptied,
+    /// Commit a change of members with a quorum of the new list alone.
+    NoJointQuorum,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::decision::SyncMode;
+use crate::decision::{List, SyncMode};
 use crate::{Epoch, Loss, Round, ServerId, Span, State, Tally, Time, Timer, Vote, Zxid};
 
 /// How far a server has come towards serving.
@@ -50,6 +50,12 @@ pub struct Status {
     /// Why it counts toward no quorum until a leader has refilled it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loss: Option<Loss>,
+    /// Its active member list, once a leader has given that a version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub members: Option<List>,
+    /// The list of a change that is under way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_members: Option<List>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

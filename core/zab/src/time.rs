@@ -38,6 +38,10 @@ pub enum Timer {
     Finalize,
     /// Nothing heard: send the vote again.
     Resend,
+    /// `electionAlg=0`: the wait for one answer, or for the next poll.
+    Poll,
+    /// `electionAlg=1` and `2`: the wait for a vote to be acknowledged.
+    Repeat,
     /// The pause before a new election.
     Pause,
     /// The limit for an election link to connect, and to name its sender.

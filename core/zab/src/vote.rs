@@ -32,6 +32,15 @@ impl Vote {
     pub const BLANK: Self =
         Self { leader: ServerId(i64::MIN), zxid: Zxid(i64::MIN), peer_epoch: Epoch(i64::MIN) };
 
+    /// A vote of the [older elections](crate::election::older), which know no epochs.
+    pub fn without_epoch(leader: ServerId, zxid: Zxid) -> Self {
+        Self { leader, zxid, peer_epoch: Epoch(-1) }
+    }
+
+    pub fn has_epoch(self) -> bool {
+        self.peer_epoch != Epoch(-1)
+    }
+
     /// Whether it comes from a server that has lost data, and so backs nobody.
     pub fn is_abstention(self) -> bool {
         self.zxid == Zxid::NONE

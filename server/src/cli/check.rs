@@ -66,9 +66,13 @@ fn explain(config: &ServerConfig) -> Vec<String> {
 
 fn explain_ensemble(config: &ServerConfig) -> Vec<String> {
     let node = &config.node;
-    let (voters, majority) = (node.members.voters.len() as u32, node.members.quorums().need());
-    let role = if node.is_observer() { "an observer" } else { "a voter" };
-    let quorum = match QuorumRule::of(&node.members) {
+    let (voters, majority) = (node.members().voters.len() as u32, node.members().quorums().need());
+    let role = match node.is_observer() {
+        true => "an observer",
+        false if node.is_voter() => "a voter",
+        false => "not in the member list",
+    };
+    let quorum = match QuorumRule::of(node.members()) {
         groups @ QuorumRule::Groups(_) => {
             format!("more than half of the weight in more than half of these groups: {groups}")
         }
@@ -84,6 +88,9 @@ fn explain_ensemble(config: &ServerConfig) -> Vec<String> {
             member.election_port,
             if member.observer { ", observer" } else { "" },
         )
+    }));
+    lines.extend(node.membership.next.iter().map(|next| {
+        format!("A change to the member list {:x} is under way, so a quorum of that list is needed too.", next.version)
     }));
     lines.push(format!(
         "A learner has {} ms to join its leader. After that, {} ms of silence ends the link.",

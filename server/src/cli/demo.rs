@@ -11,9 +11,9 @@ pub struct Args {
     /// Keep the servers' files here [default: a temporary directory, removed at the end]
     #[arg(long, value_name = "D")]
     data_dir: Option<PathBuf>,
-    /// How many servers to run
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=9))]
-    servers: u8,
+    /// How many servers to run [default: those of the last run in --data-dir, or 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(crate::demo::MOST_SERVERS)))]
+    servers: Option<u8>,
     /// Print the app's address without opening a browser
     #[arg(long)]
     no_open: bool,

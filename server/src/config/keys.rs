@@ -57,7 +57,6 @@ const OTHER_QUORUMS: &[&str] = &["group*", "weight*", "oraclePath"];
 /// it off.
 const UNIMPLEMENTED: &[(&str, &str)] = &[
     ("connection_throttle_tokens", "0"),
-    ("electionAlg", "3"),
     ("emulate353TTLNodes", "false"),
     ("forceSnapshotSync", "false"),
     ("largeRequestThreshold", "-1"),
@@ -153,11 +152,10 @@ pub(super) fn judge(key: &str, value: &str, read: &[&'static str]) -> Option<Cau
     if bare != key && bare.ends_with(".autocreate") && off {
         return Some(Cause::Prefixed { found: key.into(), key: bare.into() });
     }
-    let known = [read, NO_EFFECT, &["reconfigEnabled"]];
+    let known = [read, NO_EFFECT];
     match known.into_iter().find_map(|patterns| spelling(patterns, key)) {
         Some(right) if right != key => Some(Cause::WrongCase { found: key.into(), key: right }),
         Some(_) if off && key.to_lowercase().ends_with("enabled") && key != "syncEnabled" => None,
-        Some(_) if key == "reconfigEnabled" => Some(Cause::Reconfig),
         Some(_) => Some(Cause::NoEffect(key.into())),
         None => Some(Cause::Unknown(key.into())),
     }

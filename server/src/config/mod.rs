@@ -1,9 +1,8 @@
 //! Apache's `zoo.cfg` and `myid`, read into what the daemon needs. Nothing here uses DNS.
 
+mod dynamic;
 mod groups;
 mod keys;
-mod member;
-mod member_list;
 mod problem;
 mod properties;
 mod servers;
@@ -20,12 +19,12 @@ use std::time::Duration;
 
 use ipnet::IpNet;
 use zabscope_node::service::ServiceConfig;
-use zabscope_node::{Config, ServerId, Zxid, storage};
+use zabscope_node::{Config, ServerId, storage};
 
-pub use member::{Address, Member};
-pub use member_list::MemberList;
+pub use dynamic::DynamicFiles;
 pub use problem::{Cause, ConfigError, Problem};
-pub use properties::is_config_file;
+pub use properties::{escaped_path, is_config_file};
+pub use zabscope_node::model::member::{Address, Member};
 pub use zoo_cfg::Reading;
 
 #[derive(Clone, Debug)]
@@ -34,13 +33,11 @@ pub struct ServerConfig {
     pub service: ServiceConfig,
     /// `None` for a standalone server that has no `myid` file.
     pub myid: Option<ServerId>,
-    /// The `server.N` lines. A single one is listed even if it leaves the node standalone.
+    /// The `server.N` lines at start-up. A single one is listed even if it leaves the node standalone.
     pub servers: BTreeMap<ServerId, Member>,
-    pub groups: groups::Groups,
-    /// The number that ends the name of the `dynamicConfigFile`, or 0.
-    pub version: i64,
-    /// The version of the last reconfiguration that the operator has copied into this list.
-    pub accepted_version: Zxid,
+    /// This server's own line, even if its list no longer has it.
+    pub own: Option<Member>,
+    pub dynamic_files: DynamicFiles,
     /// Where clients connect. `None` for an ensemble member that has no client port.
     pub client: Option<Address>,
     /// `quorumListenOnAllIPs`.
@@ -110,27 +107,5 @@ impl ServerConfig {
             "client_port": self.client.as_ref().map(|client| client.port),
             "tick_ms": self.node.tick.as_millis(),
         })
-    }
-
-    /// The membership text, preceded by comment lines (which Apache would skip) that tell `attach`
-    /// our id and our inspector's address.
-    pub fn introduction(&self) -> String {
-        let inspector = self.admin.bound.get().map(|bound| format!("#inspector={bound}\n"));
-        let (id, inspector) = (self.node.id, inspector.unwrap_or_default());
-        format!("#serverId={id}\n{inspector}{}\n", self.membership_text())
-    }
-
-    /// The membership in the format used by votes, NEWLEADER and `/zookeeper/config`.
-    pub fn membership_text(&self) -> String {
-        if self.node.is_standalone() {
-            return String::new();
-        }
-        let lines = self.servers.iter().map(|(id, member)| format!("server.{id}={member}\n"));
-        format!(
-            "{}{}version={:x}",
-            lines.collect::<String>(),
-            groups::text(&self.groups),
-            self.version
-        )
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use zabscope_node::ServerId;
 
-use super::member::Malformed;
+use zabscope_node::model::member::Malformed;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -68,6 +68,11 @@ pub enum Cause {
          remove it from every member's file, or keep this member on Apache ZooKeeper"
     )]
     Unimplemented(String),
+    #[error(
+        "electionAlg={0} asks for an election over UDP, which ZooKeeper 3.6 removed. The server runs only \
+         electionAlg=3: remove the line from every member's file. The simulator can show you 0, 1 and 2"
+    )]
+    OlderElection(i32),
     #[error("{found} protects nothing in this file, here or in Apache: write {key}")]
     Prefixed { found: String, key: String },
     #[error("{0} has more than one address, which zabscope does not implement: keep one")]
@@ -88,8 +93,6 @@ pub enum Cause {
     Unknown(String),
     #[error("{0} has no effect in zabscope")]
     NoEffect(String),
-    #[error("reconfigEnabled: zabscope refuses reconfig, and stops if a Java leader begins one")]
-    Reconfig,
     #[error("Apache ignores {0} in this file: give Java members -D{0} instead")]
     JvmOnly(&'static str),
     #[error("{key} is out of range, so {used} is used, as in Apache")]
@@ -119,10 +122,11 @@ impl Cause {
             Security(_)
             | OtherQuorum(_)
             | Unimplemented(_)
+            | OlderElection(_)
             | Prefixed { .. }
             | ManyAddresses(_) => (true, false),
             ByteOrderMark | TrailingComment(_) | Blanks(_) | NotAscii(_) => (false, true),
-            Repeated { .. } | Unknown(_) | NoEffect(_) | Reconfig | JvmOnly(_) => (false, false),
+            Repeated { .. } | Unknown(_) | NoEffect(_) | JvmOnly(_) => (false, false),
             Adjusted { .. } | LargeId(_) | PeerType | NoClientPort => (false, false),
             _ => (true, true),
         }

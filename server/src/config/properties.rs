@@ -7,6 +7,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use encoding_rs::{Encoding, UTF_8};
 use java_properties::{LineContent, PropertiesIter};
 use zabscope_forensics::import::has_log_lines;
@@ -225,4 +226,14 @@ fn is_windows_path(setting: &str) -> bool {
     let is_escape = |rest: &str| rest.is_empty() || rest.starts_with(['u', ':', '=', ' ', '#']);
     let doubled = setting.contains("\\\\") && !cfg!(windows);
     doubled || setting.replace("\\\\", "/").split('\\').skip(1).any(|rest| !is_escape(rest))
+}
+
+/// Escapes what Java's properties format would misread.
+pub fn escaped_path(path: &Path) -> anyhow::Result<String> {
+    let text = path.to_str().with_context(|| format!("{} is not UTF-8", path.display()))?;
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ b' '..=b'~') if byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    Ok(text.encode_utf16().map(escape).collect())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use zabscope_node::model::roster::server_id;
 use zabscope_node::{Members, Port, ServerId};
 
 use super::properties::{Entry, Properties, read_text, without_comment};
@@ -37,7 +38,7 @@ pub(super) fn read_servers(file: &mut Properties) -> BTreeMap<ServerId, Member> 
 
 fn parse_line(entry: &Entry, report: &mut impl FnMut(Cause)) -> Option<(ServerId, Member)> {
     let key = entry.key.clone();
-    let Some(id) = key.strip_prefix("server.").and_then(parse_id) else {
+    let Some(id) = key.strip_prefix("server.").and_then(server_id) else {
         report(Cause::BadServerKey(key));
         return None;
     };
@@ -58,14 +59,11 @@ fn tighten(part: &str) -> String {
     format!("{}{}", field.trim(), &part[field.len()..])
 }
 
-fn parse_id(text: &str) -> Option<ServerId> {
-    text.parse().ok().filter(|id| (0..i64::MAX).contains(id)).map(ServerId)
-}
-
 /// The id in `<dataDir>/myid`, which only a standalone server may lack.
 pub(super) fn read_myid(
     data_dir: &Path,
     members: &Members,
+    has_own_line: impl Fn(ServerId) -> bool,
     problems: &mut Vec<Problem>,
 ) -> Option<ServerId> {
     let file = data_dir.join("myid");
@@ -84,7 +82,7 @@ pub(super) fn read_myid(
     };
     let line = text.split(['\n', '\r']).next().unwrap_or_default();
     let number = without_comment(line).trim();
-    let Some(id) = parse_id(number) else {
+    let Some(id) = server_id(number) else {
         report(Some(1), Cause::BadMyid(line.chars().take(40).collect()));
         return None;
     };
@@ -95,7 +93,7 @@ pub(super) fn read_myid(
     } else if number != line {
         report(Some(1), Cause::Blanks("myid".into()));
     }
-    if !standalone && !members.contains(id) {
+    if !standalone && !has_own_line(id) {
         let listed = members.all().map(|id| id.to_string()).collect::<Vec<_>>().join(", ");
         report(Some(1), Cause::UnlistedMyid { id, listed });
     }

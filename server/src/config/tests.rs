@@ -2,6 +2,7 @@ use std::fs;
 
 use proptest::prelude::*;
 use serde_json::Value;
+use zabscope_node::model::roster;
 use zabscope_node::service::Passwords;
 
 use super::*;
@@ -77,7 +78,7 @@ fn settings_reach_their_fields() {
     assert_eq!((service.passwords, service.max_client_cnxns), (Passwords::Apache, 0));
     assert_eq!((service.max_session_timeout.as_secs(), service.extended_types), (9, true));
     let tail = "c:2888:3888:participant\nserver.4=[::1]:1:2:observer;0.0.0.0:2181\nversion=0";
-    assert!(config.service.config_text.ends_with(tail));
+    assert!(roster::text(service.published.as_ref().unwrap()).ends_with(tail));
 }
 
 #[test]
@@ -115,7 +116,7 @@ fn harmless_lines_warn_at_most() {
         ("# see C:\\users", 0),
         ("tickTime=2000", 0),
         ("reconfigEnabled=false", 0),
-        ("reconfigEnabled=true", 1),
+        ("reconfigEnabled=true", 0),
         ("commitLogCount=5", 1),
         ("peerType=observer", 1),
         ("tickTime\u{a0}=\u{3000}2000", 1),
@@ -133,13 +134,15 @@ fn a_setting_that_changes_the_protocol_is_refused_by_name_unless_it_is_off() {
         ("localSessionsEnabled", "true", "false"),
         ("observerMasterPort", "2191", "0"),
         ("zookeeper.forceSnapshotSync", "true", "false"),
-        ("electionAlg", "1", "3"),
         ("connection_throttle_tokens", "100", "0"),
     ] {
         let refusal = with(&format!("{key}={on}")).unwrap_err().to_string();
         assert!(refusal.contains(&format!("line 9: {key} changes what")), "{refusal}");
         assert_eq!(with(&format!("{key}={off}")).unwrap().warnings, []);
     }
+    let refusal = with("electionAlg=1").unwrap_err().to_string();
+    assert!(refusal.contains("line 9: electionAlg=1"), "{refusal}");
+    assert_eq!(with("electionAlg=3").unwrap().warnings, []);
     let refusal = with("zookeeper.db.autocreate=false").unwrap_err().to_string();
     assert!(refusal.ends_with("write db.autocreate"), "{refusal}");
 }
@@ -164,17 +167,13 @@ fn settings_that_protect_reach_their_fields() {
 #[test]
 fn groups_and_weights_are_read_or_refused_by_their_line() {
     let config = with("group.2=3\nweight.1=3\ngroup.1=1:2").unwrap();
-    let text = config.membership_text();
+    let text = roster::text(&config.node.membership.active);
     assert!(
         text.ends_with("group.1=1:2\ngroup.2=3\nweight.1=3\nweight.2=1\nweight.3=1\nversion=0")
     );
     let is_quorum =
-        |ids: [i64; 2]| config.node.members.quorums().tally(|id| ids.contains(&id.0)).is_quorum();
+        |ids: [i64; 2]| config.node.members().quorums().tally(|id| ids.contains(&id.0)).is_quorum();
     assert_eq!([[1, 3], [2, 3], [1, 2]].map(is_quorum), [true, false, false]);
-
-    let newer = |text: &str| MemberList::parse(&text.replace("version=0", "version=100000005"));
-    assert!(!newer(&text).supersedes(&config));
-    assert!(newer(&text.replace("weight.1=3", "weight.1=1")).supersedes(&config));
 
     for (lines, mistake) in [
         ("weight.1=2", "line 9: server 1 is in no group"),
@@ -193,17 +192,26 @@ fn groups_and_weights_are_read_or_refused_by_their_line() {
 }
 
 #[test]
-fn only_a_newer_list_with_other_members_supersedes_ours() {
-    let config = with("").unwrap();
-    let supersedes = |third: &str, version: &str| {
-        let text =
-            format!("server.1=a:2888:3888\nserver.2=b:2888:3888\n{third}\nversion={version}");
-        MemberList::parse(&text).supersedes(&config)
-    };
-    assert!(!supersedes("", "0") && supersedes("", "100000000"));
-    assert!(!supersedes("server.3=c:2888:3888:participant;2181", "100000007"));
-    assert!(!supersedes("server.3=alias:2888:3888", "100000000"));
-    assert!(supersedes("server.3=moved:2888:3888", "100000007"));
+fn a_saved_change_is_read_back_and_zoo_cfg_keeps_all_its_other_lines() {
+    let dir = tempfile::tempdir().unwrap();
+    let cfg = dir.path().join("zoo.cfg");
+    fs::create_dir(dir.path().join("data")).unwrap();
+    fs::write(dir.path().join("data/myid"), "2").unwrap();
+    let typed = format!("\u{feff}# 注释\n{CLEAN}reconfigEnabled=true").replace('\n', "\r\n");
+    fs::write(&cfg, typed.replace("c:2888", "c:\\\r\n  2888")).unwrap();
+    let read = || Reading::of(&cfg, dir.path()).unwrap().into_config().unwrap();
+    let list = |text: &str| roster::parse(text.as_bytes()).map(std::sync::Arc::new);
+    let without_us = list("server.1=a:1:2\nserver.3=c:1:2\nversion=100000002").unwrap();
+    let next = list("server.1=a:1:2\nserver.4=d:1:2\nversion=100000007");
+    for next in [next, None] {
+        let (before, own) = (read(), "b:2888:3888".parse().unwrap());
+        let lists = zabscope_node::Membership { active: without_us.clone(), next };
+        before.dynamic_files.save(&lists, &before.node.membership, (before.node.id, &own)).unwrap();
+        assert_eq!(read().node.membership, lists);
+    }
+    let text = fs::read_to_string(&cfg).unwrap();
+    assert!(text.starts_with("# 注释\ntickTime=2000\n") && !text.contains("2888"), "{text}");
+    assert!(fs::read_to_string(dir.path().join("zoo.cfg.bak")).unwrap().contains("server.1=a"));
 }
 
 #[test]

@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ipnet::IpNet;
+use zabscope_node::model::groups::is_key;
+use zabscope_node::model::member::{is_observer, parse_host};
+use zabscope_node::model::roster::Listing;
 use zabscope_node::service::ServiceConfig;
-use zabscope_node::{Config, Members, ServerId, SnapSize, storage};
+use zabscope_node::{Config, Membership, ServerId, SnapSize, Zxid, storage};
 use zabscope_trace::observed::{Guard, QuorumRule};
 
-use super::groups::{self, Groups};
-use super::member::{is_observer, parse_host};
+use super::dynamic::{self, DynamicFiles};
+use super::groups;
 use super::properties::Properties;
 use super::servers::{read_myid, read_servers};
 use super::{Address, Admin, Cause, ConfigError, Member, Problem, ServerConfig, Whitelist};
@@ -48,14 +52,35 @@ impl Reading {
     fn read(path: &Path, base: &Path, locate: impl Fn(&Path) -> PathBuf) -> Result<Self, Problem> {
         let mut file = Properties::read(path)?;
         let mut elsewhere = Vec::new();
-        let (servers, groups, version, quorums) = membership(&mut file, locate, &mut elsewhere);
-        let members = members(&mut file, &servers, &groups);
+        let (listing, kept_line, quorums) = listing(&mut file, locate, &mut elsewhere);
+        let standalone_enabled = file.flag("standaloneEnabled").unwrap_or(true);
+        let is_ensemble = is_ensemble(&mut file, &listing, standalone_enabled);
 
         let data_dir = file.path("dataDir").map(|dir| base.join(dir));
         require(&mut file, "dataDir");
-        let myid = data_dir.as_ref().and_then(|dir| read_myid(dir, &members, &mut elsewhere));
+        let noted = data_dir.clone().unwrap_or_default().join("version-2/newerMembers");
+        let dynamic_files = DynamicFiles { zoo_cfg: path.into(), noted };
+        let next = dynamic_files.read_next().unwrap_or_else(|problem| {
+            elsewhere.push(problem);
+            None
+        });
+        let next = next.filter(|next| next.version > listing.version);
+        let membership = match is_ensemble {
+            true => Membership {
+                active: listing.roster().into(),
+                next: next.as_ref().map(|it| it.roster().into()),
+            },
+            false => Membership::default(),
+        };
+        let members = &membership.active.members.clone();
+
+        let mut lines = BTreeMap::from_iter(next.into_iter().flat_map(|next| next.servers));
+        lines.extend(kept_line.into_iter().chain(listing.servers.clone()));
+        let has_own_line = |id| lines.contains_key(&id);
+        let myid =
+            data_dir.as_ref().and_then(|dir| read_myid(dir, members, has_own_line, &mut elsewhere));
         let data_dir = data_dir.unwrap_or_default();
-        let own = myid.and_then(|id| servers.get(&id));
+        let own = myid.and_then(|id| lines.get(&id));
         let peer_type = file.take("peerType", "participant or observer", is_observer);
         if own.zip(peer_type).is_some_and(|(own, observer)| own.observer != observer) {
             file.report_at("peerType", Cause::PeerType);
@@ -70,18 +95,19 @@ impl Reading {
         let storage = storage(&mut file);
         let hours = file.number("autopurge.purgeInterval", -MAX..=MAX).filter(|hours| *hours > 0);
         // Apache's standalone server numbers its sessions as server 1.
-        let node = node(&mut file, myid.unwrap_or(ServerId(1)), members, &storage);
+        let node = node(&mut file, myid.unwrap_or(ServerId(1)), membership, &storage);
         let mut service = service(&mut file, node.id, node.tick);
         service.leader_serves |= node.is_standalone();
-        let mut config = ServerConfig {
+        service.standalone_enabled = standalone_enabled;
+        service.published = is_ensemble.then(|| Arc::clone(&node.membership.active));
+        let config = ServerConfig {
             node,
             service,
             myid,
-            groups,
-            version,
-            accepted_version: Default::default(),
+            own: own.cloned(),
+            dynamic_files,
             client,
-            servers,
+            servers: listing.servers,
             listen_on_all_ips: file.flag("quorumListenOnAllIPs").unwrap_or(false),
             peer_sources: peer_sources(&mut file),
             max_outstanding: at_least(&mut file, "globalOutstandingLimit", 1),
@@ -95,7 +121,6 @@ impl Reading {
             purge_interval: hours.map(|hours| Duration::from_secs(3600) * hours.cast_unsigned()),
             warnings: Vec::new(),
         };
-        config.service.config_text = config.membership_text();
         let guard = guard(&file);
         Ok(Self { config, problems: [file.finish(), elsewhere].concat(), quorums, guard })
     }
@@ -123,19 +148,20 @@ fn guard(file: &Properties) -> Option<Guard> {
     is_on("quorum.auth.serverRequireSasl").then_some(Guard::Sasl).or(tls)
 }
 
-/// The servers, from this file or its `dynamicConfigFile`, with their groups, version and quorums.
-fn membership(
+/// The list in this file or its `dynamicConfigFile`, any line that this server has kept there for
+/// itself, and the quorums as Apache would read them.
+fn listing(
     file: &mut Properties,
     locate: impl Fn(&Path) -> PathBuf,
     elsewhere: &mut Vec<Problem>,
-) -> (BTreeMap<ServerId, Member>, Groups, i64, QuorumRule) {
+) -> (Listing, Option<(ServerId, Member)>, QuorumRule) {
     let mut quorums = QuorumRule::of_settings(file.others());
     let Some(path) = file.path("dynamicConfigFile") else {
         let servers = read_servers(file);
         let groups = groups::read(file, &servers);
-        return (servers, groups, 0, quorums);
+        return (Listing { servers, groups, version: Zxid::ZERO }, None, quorums);
     };
-    let misplaced = file.take_all(groups::is_key);
+    let misplaced = file.take_all(is_key);
     if let Some(line) = file.server_lines.iter().chain(&misplaced).map(|entry| entry.line).min() {
         let cause =
             "server, group and weight lines belong in the dynamicConfigFile once that is set";
@@ -160,54 +186,40 @@ fn membership(
         }
         Err(problem) => elsewhere.push(problem),
     }
-    (servers, groups, version.unwrap_or(0), quorums)
+    let listing = Listing { servers, groups, version: Zxid(version.unwrap_or(0)) };
+    (listing, dynamic::own_line(&locate(&path)), quorums)
 }
 
-/// The voters and observers. Both sets are empty if the server is standalone.
-fn members(
-    file: &mut Properties,
-    servers: &BTreeMap<ServerId, Member>,
-    groups: &Groups,
-) -> Members {
-    let ids = |observer| {
-        servers
-            .iter()
-            .filter(|(_, member)| member.observer == observer)
-            .map(|(id, _)| *id)
-            .collect()
-    };
-    let members = Members {
-        voters: ids(false),
-        observers: ids(true),
-        groups: groups.values().cloned().collect(),
-    };
-    let may_stand_alone = file.flag("standaloneEnabled").unwrap_or(true);
-    if members.voters.len() > usize::from(may_stand_alone) {
-        return members;
-    }
-    if !may_stand_alone || !members.observers.is_empty() {
+/// False if the server is standalone.
+fn is_ensemble(file: &mut Properties, listing: &Listing, may_stand_alone: bool) -> bool {
+    let members = listing.members();
+    let is_ensemble = members.voters.len() > usize::from(may_stand_alone);
+    if !is_ensemble && (!may_stand_alone || !members.observers.is_empty()) {
         let cause = "an ensemble needs two voters, or one and standaloneEnabled=false";
         file.report_at("standaloneEnabled", Cause::Contradiction(cause.into()));
     }
-    Members::default()
+    is_ensemble
 }
 
 fn node(
     file: &mut Properties,
     id: ServerId,
-    members: Members,
+    membership: Membership,
     storage: &storage::Settings,
 ) -> Config {
     let tick_ms = file.number("tickTime", 1..=MAX / 20).unwrap_or(3000);
     let tick = Duration::from_millis(tick_ms.cast_unsigned().into());
-    let mut config = Config::sample(id, members);
+    let mut config = Config { membership, ..Config::sample(id, Default::default()) };
     for (key, limit) in
         [("initLimit", &mut config.init_limit), ("syncLimit", &mut config.sync_limit)]
     {
         *limit = file.number(key, 1..=MAX).map_or(*limit, i32::cast_unsigned);
-        if !config.members.voters.is_empty() {
+        if !config.membership.active.members.voters.is_empty() {
             require(file, key);
         }
+    }
+    if let Some(older @ 0..3) = file.number("electionAlg", 0..=3) {
+        file.report_at("electionAlg", Cause::OlderElection(older));
     }
     let snap_kib = file.take("snapSizeLimitInKb", "a number", |kib| kib.parse::<i64>().ok());
     Config {
@@ -219,6 +231,7 @@ fn node(
         snap_count: at_least(file, "snapCount", 2).map_or(config.snap_count, u64::from),
         diff_from_log: storage.snapshot_size_factor >= 0.0,
         early_finalize: true,
+        reconfig_enabled: file.flag("reconfigEnabled").unwrap_or(false),
         ..config
     }
 }

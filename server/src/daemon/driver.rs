@@ -16,9 +16,8 @@ use super::disk::Disk;
 use super::handle::{Event, Handle, MAX_EVENTS};
 use super::tap::Tap;
 use super::uncommitted::Uncommitted;
-use crate::config::ServerConfig;
+use crate::config::{Member, ServerConfig};
 use crate::daemon::net::{AddressBook, Clients, Peers};
-use crate::daemon::storage::newer_members;
 use crate::platform::wall_ms;
 
 /// Client requests per turn: about a millisecond's work, after which peers are read again.
@@ -40,7 +39,6 @@ pub struct Driver {
     /// When the present turn began.
     pub now: Now,
     pub counts: Counts,
-    config: Arc<ServerConfig>,
     peers: Peers,
     disk: Disk,
     uncommitted: Uncommitted,
@@ -56,7 +54,7 @@ pub struct Driver {
 impl Driver {
     pub(super) fn new(
         node: Node,
-        config: Arc<ServerConfig>,
+        config: &ServerConfig,
         address_book: AddressBook,
         max_strangers: usize,
         disk: Disk,
@@ -66,11 +64,10 @@ impl Driver {
         let waker = Arc::new(Notify::new());
         Self {
             node,
-            clients: Clients::new(&config, waker.clone()),
+            clients: Clients::new(config, waker.clone()),
             now: Now::default(),
             counts: Counts::default(),
             peers: Peers::new(address_book, max_strangers, config.service.max_frame, waker.clone()),
-            config,
             disk,
             uncommitted: Uncommitted::default(),
             tap,
@@ -96,13 +93,14 @@ impl Driver {
             self.read_clock();
             self.out.reasons.detail = self.tap.detail(&self.node, self.now);
             let verdict = batch.drain(..).find_map(|event| self.on_event(event));
-            if let Some(verdict) = verdict.or_else(|| self.serve_peers().err().map(Err)) {
+            if let Some(verdict) = verdict {
                 events.close();
                 self.disk.stop();
                 // Freeing a large tree node by node would only delay the exit.
                 std::mem::forget(self.node);
                 return verdict;
             }
+            self.serve_peers();
             self.serve_timers();
             self.serve_clients();
             self.flush();
@@ -137,6 +135,11 @@ impl Driver {
     /// The answer to `zabs`.
     pub fn introduction(&self) -> String {
         self.peers.address_book.introduction(&self.node)
+    }
+
+    /// This server's line in the member list.
+    pub fn own_line(&self) -> Option<Member> {
+        self.peers.address_book.own_line().borrow().clone()
     }
 
     fn read_clock(&mut self) {
@@ -194,8 +197,7 @@ impl Driver {
         LinkId::accepted(self.accepted)
     }
 
-    /// Fails if a peer shows that the member list has been replaced.
-    fn serve_peers(&mut self) -> anyhow::Result<()> {
+    fn serve_peers(&mut self) {
         if !self.disk.is_behind() {
             self.peers.resume();
         }
@@ -204,15 +206,11 @@ impl Driver {
             while let Some(message) = self.peers.next_message(link) {
                 self.feed(Input::Message(link, message));
             }
-            if let Some(list) = &self.peers.address_book.newer_list {
-                return Err(newer_members::record(&self.config, list));
-            }
             let handle = self.handle.clone();
             let report = async move |id, found| handle.send(Event::Resolved(id, found)).await;
             self.peers.check_claim(link, report);
             self.pass_on_news();
         }
-        Ok(())
     }
 
     fn serve_timers(&mut self) {
@@ -299,12 +297,15 @@ impl Driver {
                     self.clients.close(link);
                 }
                 Output::Send(link, message) => self.peers.send(link, message, &self.node),
+                Output::Datagram(..) => unreachable!("zoo.cfg cannot choose an election over UDP"),
                 Output::Reply(link, frame) => self.clients.reply(link, &frame, self.now.time),
                 Output::Event { to, frame } => self.clients.notify(to, frame, self.now.time),
                 Output::Refused(link, why) => self.clients.log_refusal(link, why),
                 Output::Disk(seq, op) => {
-                    if let DiskOp::Append(txn) = &op {
-                        self.counts.note_proposal(txn, &self.node, self.now);
+                    match &op {
+                        DiskOp::Append(txn) => self.counts.note_proposal(txn, &self.node, self.now),
+                        DiskOp::Membership(lists) => self.peers.address_book.follow(lists),
+                        _ => {}
                     }
                     self.uncommitted.note(&op, self.now.time);
                     self.disk.queue(seq, op);

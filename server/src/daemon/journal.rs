@@ -17,6 +17,7 @@ pub fn log(decision: &Decision) {
         | LearnerDropped {
             why:
                 Dropped::NotAMember
+                | Dropped::OtherMembers
                 | Dropped::NotLeading
                 | Dropped::Replaced
                 | Dropped::UnexpectedPacket,
@@ -39,6 +40,10 @@ pub fn log(decision: &Decision) {
             tracing::info!("{}, with the vote for {}", line(), transcript::vote(*vote))
         }
         ElectionStarted { .. }
+        | MembersProposed { .. }
+        | MembersActivated { .. }
+        | MembersDropped { .. }
+        | HandedOver { .. }
         | SyncChosen { .. }
         | SyncBegun { .. }
         | LearnerSynced { .. }

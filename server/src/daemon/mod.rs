@@ -33,11 +33,13 @@ use handle::Event;
 use handle::Handle;
 use inspector::{Feed, Source};
 use net::AddressBook;
-use storage::newer_members;
 use tap::Tap;
 
 /// How often viewers are told of the load.
 const REPORT_EVERY: Duration = Duration::from_secs(1);
+
+/// With `reconfigEnabled`, descriptors are set aside for this many more members.
+const PEERS_TO_COME: usize = 12;
 
 /// What only the demo asks of its servers.
 #[derive(Default)]
@@ -50,22 +52,22 @@ pub struct ForDemo {
 
 /// Serves until `stop` resolves with its reason, or the disk fails.
 pub async fn run(
-    mut config: ServerConfig,
+    config: ServerConfig,
     ForDemo { detours, shows_data }: ForDemo,
     stop: impl Future<Output = &'static str> + Send + 'static,
 ) -> anyhow::Result<()> {
-    config.accepted_version = newer_members::catch_up(&config)?;
     let config = Arc::new(config);
     config.warnings.iter().for_each(|problem| warn!("{problem}"));
-    let descriptors = Descriptors::claim(config.servers.len().saturating_sub(1))?;
+    let room_to_grow = if config.node.reconfig_enabled { PEERS_TO_COME } else { 0 };
+    let descriptors = Descriptors::claim(config.servers.len().saturating_sub(1) + room_to_grow)?;
     let (store, recovered) = storage::open(&config)?;
     announce(&config, &recovered);
 
     let (handle, events) = Handle::new();
-    let members = config.node.members.clone();
+    let members = config.node.members().clone();
     let feed = Feed::new(members, Source::Server(config.node.id));
-    ports::open_for_peers(&config, descriptors, &handle).await?;
-    ports::open_for_clients(config.clone(), descriptors, handle.clone()).await?;
+    let address_book = AddressBook::new(config.clone(), detours);
+    ports::open(config.clone(), address_book.own_line(), descriptors, handle.clone()).await?;
     if config.admin.enabled {
         open_inspector(&config, descriptors, feed.clone(), handle.clone()).await?;
     }
@@ -76,8 +78,8 @@ pub async fn run(
 
     let driver = Driver::new(
         Node::recover(config.node.clone(), config.service.clone(), recovered),
-        config.clone(),
-        AddressBook::new(config.clone(), detours),
+        &config,
+        address_book,
         descriptors.strangers,
         Disk::new(writer::spawn(store, &config, handle.clone())?),
         // The start time serves as the boot number, which tells this run from earlier ones.
@@ -96,7 +98,7 @@ pub async fn run(
 fn announce(config: &ServerConfig, recovered: &Recovered) {
     let role = match config.node.is_standalone() {
         true => "standalone".to_owned(),
-        false => format!("as S{} of {} voters", config.node.id, config.node.members.voters.len()),
+        false => format!("as S{} of {} voters", config.node.id, config.node.members().voters.len()),
     };
     info!(
         "zabscope {} starts {role}, with history to {} and epoch {} in {}",

@@ -1,13 +1,14 @@
 //! Opens the server's ports, and brings each new connection to the driver.
 
 use std::io::ErrorKind;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 use tracing::info;
 use zabscope_node::Port;
@@ -15,7 +16,7 @@ use zabscope_node::Port;
 use super::driver::Driver;
 use super::handle::{Event, Handle};
 use super::monitor::words;
-use crate::config::{Address, ServerConfig};
+use crate::config::{Address, Member, ServerConfig};
 use crate::daemon::Descriptors;
 use crate::daemon::net::{ConnectionLimits, NewClient, NewPeer};
 use crate::logging::complain;
@@ -26,15 +27,45 @@ const FIRST_BIND: Duration = Duration::from_secs(1);
 /// The timeout for a client's first four bytes, and for answering a four-letter word.
 const GREETING: Duration = Duration::from_secs(10);
 
-/// Start-up fails if another process holds the port, since that is often a second server with our
-/// id. If the address is not yet assigned to this host, binding is retried for ever.
-async fn open<F: Future<Output = ()> + Send>(
-    address: Address,
-    port: Port,
-    serve: impl FnOnce(TcpListener) -> F + Send + 'static,
+/// What all listeners share. A port's limits outlive a change of its address.
+#[derive(Clone)]
+struct Ports {
+    config: Arc<ServerConfig>,
+    driver: Handle<Driver>,
+    peers: Arc<Semaphore>,
+    clients: ConnectionLimits,
+}
+
+/// Start-up fails if another process holds a port, since that is often a second server with our
+/// id. If an address is not yet assigned to this host, binding is retried for ever.
+pub async fn open(
+    config: Arc<ServerConfig>,
+    own: watch::Receiver<Option<Member>>,
+    descriptors: Descriptors,
+    driver: Handle<Driver>,
 ) -> anyhow::Result<()> {
-    let what = format!("the {port} port");
-    let opened = match timeout(FIRST_BIND, tcp::listen(&address)).await {
+    let limits = &config.service;
+    let clients =
+        ConnectionLimits::new(limits.max_client_cnxns, limits.max_cnxns, descriptors.clients);
+    let ports = Ports {
+        peers: Arc::new(Semaphore::new(descriptors.accepted_peers)),
+        clients,
+        config,
+        driver,
+    };
+    for port in [Port::Election, Port::Quorum, Port::Client] {
+        let first = ports.address(port, ports.config.own.as_ref());
+        let listener = match &first {
+            Some(address) => bind_at_once(address, port).await?,
+            None => None,
+        };
+        tokio::spawn(ports.clone().keep_open(port, first, listener, own.clone()));
+    }
+    Ok(())
+}
+
+async fn bind_at_once(address: &Address, port: Port) -> anyhow::Result<Option<TcpListener>> {
+    match timeout(FIRST_BIND, tcp::listen(address)).await {
         Ok(Err(error))
             if matches!(error.kind(), ErrorKind::AddrInUse | ErrorKind::PermissionDenied) =>
         {
@@ -44,14 +75,56 @@ async fn open<F: Future<Output = ()> + Send>(
                 }
                 _ => "",
             };
-            bail!("cannot open {what} at {address}: {error}{hint}");
+            bail!("cannot open the {port} port at {address}: {error}{hint}");
         }
-        attempt => attempt.ok().and_then(Result::ok),
-    };
-    tokio::spawn(async move {
-        let listener = match opened {
+        attempt => Ok(attempt.ok().and_then(Result::ok)),
+    }
+}
+
+impl Ports {
+    /// Where this port belongs if `own` is this server's line.
+    fn address(&self, port: Port, own: Option<&Member>) -> Option<Address> {
+        if port == Port::Client {
+            return own.and_then(|own| own.client.clone()).or(self.config.client.clone());
+        }
+        let mut address = own.filter(|_| !self.config.node.is_standalone())?.address(port);
+        if self.config.listen_on_all_ips {
+            address.host = Address::WILDCARD.to_owned();
+        }
+        Some(address)
+    }
+
+    /// Listens, and moves when a `reconfig` gives the port another address. Open connections stay.
+    async fn keep_open(
+        self,
+        port: Port,
+        mut address: Option<Address>,
+        mut listener: Option<TcpListener>,
+        mut own: watch::Receiver<Option<Member>>,
+    ) {
+        loop {
+            let has_moved = |own: &Option<Member>| self.address(port, own.as_ref()) != address;
+            let moved =
+                async { Some(self.address(port, own.wait_for(has_moved).await.ok()?.as_ref())) };
+            let moved = tokio::select! {
+                moved = moved => moved,
+                Some(()) = self.serve(port, address.as_ref(), listener.take()) => None,
+            };
+            let Some(moved) = moved else { return };
+            address = moved;
+        }
+    }
+
+    async fn serve(
+        &self,
+        port: Port,
+        address: Option<&Address>,
+        bound: Option<TcpListener>,
+    ) -> Option<()> {
+        let (address, what) = (address?, format!("the {port} port"));
+        let listener = match bound {
             Some(listener) => listener,
-            None => tcp::listen_when_possible(&address, &what).await,
+            None => tcp::listen_when_possible(address, &what).await,
         };
         match listener.local_addr().map(|bound| bound.to_string()) {
             Ok(bound) if bound != address.to_string() => {
@@ -59,61 +132,32 @@ async fn open<F: Future<Output = ()> + Send>(
             }
             _ => info!("{what} is {address}"),
         }
-        serve(listener).await;
-    });
-    Ok(())
-}
-
-pub async fn open_for_peers(
-    config: &ServerConfig,
-    descriptors: Descriptors,
-    handle: &Handle<Driver>,
-) -> anyhow::Result<()> {
-    if config.node.is_standalone() {
-        return Ok(());
-    }
-    let limits = Arc::new(Semaphore::new(descriptors.accepted_peers));
-    for port in [Port::Election, Port::Quorum] {
-        let mut address = config.servers[&config.node.id].address(port);
-        if config.listen_on_all_ips {
-            address.host = Address::WILDCARD.to_owned();
-        }
-        let (handle, limits) = (handle.clone(), limits.clone());
-        let serve = async move |listener| {
-            loop {
-                let (stream, from) = tcp::accept(&listener).await;
-                // The driver makes room by closing the oldest stranger.
-                let Ok(permit) = limits.clone().acquire_owned().await else { return };
-                handle.send(Event::Peer(NewPeer { stream, from: from.ip(), port, permit })).await;
-            }
-        };
-        open(address, port, serve).await?;
-    }
-    Ok(())
-}
-
-pub async fn open_for_clients(
-    config: Arc<ServerConfig>,
-    descriptors: Descriptors,
-    handle: Handle<Driver>,
-) -> anyhow::Result<()> {
-    let limits = &config.service;
-    let limits =
-        ConnectionLimits::new(limits.max_client_cnxns, limits.max_cnxns, descriptors.clients);
-    let Some(address) = config.client.clone() else { return Ok(()) };
-    let serve = async move |listener| {
         loop {
-            let (stream, address) = tcp::accept(&listener).await;
-            match limits.take(address.ip()) {
-                Ok(permit) => {
-                    let client = NewClient { stream, address, first_bytes: Vec::new(), permit };
-                    tokio::spawn(timeout(GREETING, greet(client, config.clone(), handle.clone())));
-                }
-                Err(why) => complain(format!("refuses a client at {}: {why}", address.ip())),
+            let (stream, from) = tcp::accept(&listener).await;
+            if port == Port::Client {
+                self.take_client(stream, from);
+            } else {
+                // The driver makes room by closing the oldest stranger.
+                let permit = self.peers.clone().acquire_owned().await.ok()?;
+                self.driver
+                    .send(Event::Peer(NewPeer { stream, from: from.ip(), port, permit }))
+                    .await;
             }
         }
-    };
-    open(address, Port::Client, serve).await
+    }
+
+    fn take_client(&self, stream: TcpStream, address: SocketAddr) {
+        match self.clients.take(address.ip()) {
+            Ok(permit) => {
+                let client = NewClient { stream, address, first_bytes: Vec::new(), permit };
+                tokio::spawn(timeout(
+                    GREETING,
+                    greet(client, self.config.clone(), self.driver.clone()),
+                ));
+            }
+            Err(why) => complain(format!("refuses a client at {}: {why}", address.ip())),
+        }
+    }
 }
 
 /// The first four bytes are either a four-letter word or the length of the first frame.

@@ -13,7 +13,7 @@ use zabscope_node::{DiskOp, DiskSeq, Input, LinkId, LogQuery};
 
 use super::handle::{Event, Handle};
 use crate::config::ServerConfig;
-use crate::daemon::storage::DiskFiles;
+use crate::daemon::storage::{DiskFiles, SavedLists};
 
 /// Apache's default `fsync.warningthresholdms`.
 const SLOW_FSYNC: Duration = Duration::from_secs(1);
@@ -39,6 +39,7 @@ struct Writer<D> {
     /// The time of the next purge, and the interval between purges.
     purge: Option<(Instant, Duration)>,
     sync_limit: Duration,
+    lists: SavedLists,
 }
 
 pub fn spawn<D: 'static>(
@@ -55,6 +56,7 @@ pub fn spawn<D: 'static>(
         old_files: Arc::default(),
         purge: config.purge_interval.map(|interval| (Instant::now(), interval)),
         sync_limit: config.node.sync_timeout(),
+        lists: SavedLists::new(config),
     };
     background("disk", move || {
         if let Err(error) = writer.run(queue) {
@@ -111,6 +113,7 @@ impl<D: 'static> Writer<D> {
                     Err(error) => driver.fail(error.into()),
                 })?;
             }
+            Some(FollowUp::Membership(lists)) => self.lists.save(lists)?,
             None => {}
         }
         Ok(())

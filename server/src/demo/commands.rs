@@ -1,5 +1,6 @@
 //! `POST /command` and `POST /data`, which only the demo has, and only its own page may use.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -12,11 +13,14 @@ use axum::{Json, Router};
 use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot, watch};
 use zabscope_node::ServerId;
-use zabscope_node::codec::client::{ConnectResponse, Op, create_flags};
+use zabscope_node::codec::client::{ConnectResponse, Op, ReconfigOp, create_flags};
 use zabscope_trace::{DemoCommand, DemoData, Fault, Glimpse};
 
 use super::console::Console;
+use super::ensemble::Ensemble;
+use super::layout::MOST_SERVERS;
 use super::load::{self, SteadyLoad};
+use super::members;
 use crate::client::Client;
 use crate::daemon::inspector::is_own_origin;
 
@@ -30,13 +34,19 @@ const SESSION_TIMEOUT: Duration = Duration::from_secs(3600);
 pub enum Order {
     Start(ServerId),
     Inflict(Fault),
+    /// Set this server up and start it, outside the member list.
+    Join(ServerId),
 }
 
 pub type Orders = mpsc::Sender<(Order, oneshot::Sender<anyhow::Result<()>>)>;
 
 struct Commands {
     orders: Orders,
-    clients: Vec<(ServerId, SocketAddr)>,
+    /// Every server that the demo can have: its client address, and its line as a voter.
+    sites: BTreeMap<ServerId, (SocketAddr, String)>,
+    /// Those that have been set up.
+    present: watch::Receiver<BTreeSet<ServerId>>,
+    super_user: String,
     session: Mutex<Option<ConnectResponse>>,
     glimpses: Glimpses,
     console: Console,
@@ -46,10 +56,21 @@ struct Commands {
 type Glimpses = Vec<(ServerId, watch::Receiver<Option<Glimpse>>)>;
 type Refusal = (StatusCode, String);
 
-pub fn router(orders: Orders, clients: Vec<(ServerId, SocketAddr)>, glimpses: Glimpses) -> Router {
-    let addresses = Vec::from_iter(clients.iter().map(|(_, address)| *address));
+pub fn router(orders: Orders, ensemble: &Ensemble) -> Router {
+    let sites = ensemble.all_sites().map(|it| (it.id, (it.client.address, it.line("participant"))));
+    let sites = BTreeMap::from_iter(sites);
+    let addresses = Vec::from_iter(sites.values().map(|(address, _)| *address));
     let (console, load) = (Console::start(addresses.clone()), SteadyLoad::new(addresses));
-    let commands = Commands { orders, clients, session: Mutex::default(), glimpses, console, load };
+    let commands = Commands {
+        orders,
+        sites,
+        present: ensemble.present.subscribe(),
+        super_user: ensemble.super_user.clone(),
+        session: Mutex::default(),
+        glimpses: ensemble.glimpses(),
+        console,
+        load,
+    };
     let routes = Router::new().route("/command", post(command)).route("/data", post(data));
     routes.layer(DefaultBodyLimit::max(MAX_BODY)).with_state(Arc::new(commands))
 }
@@ -74,7 +95,7 @@ async fn data(
         glimpse.znodes.retain(|znode| znode.path != load::PATH);
         Some((*id, glimpse))
     });
-    let addresses = commands.clients.iter().map(|(_, address)| address.to_string());
+    let addresses = commands.clients().into_iter().map(|(_, address)| address.to_string());
     Ok(Json(DemoData {
         connect_string: Vec::from_iter(addresses).join(","),
         is_loaded: commands.load.is_on(),
@@ -108,7 +129,39 @@ impl Commands {
             DemoCommand::Console(line) => return self.console.enter(line),
             DemoCommand::Start(id) => Order::Start(id),
             DemoCommand::Fault(fault) => Order::Inflict(fault),
+            DemoCommand::Add(id) => return self.add(id).await,
+            DemoCommand::Remove(id) => return self.reconfig(String::new(), id.to_string()).await,
         };
+        self.order(order).await
+    }
+
+    fn clients(&self) -> Vec<(ServerId, SocketAddr)> {
+        self.present.borrow().iter().map(|id| (*id, self.sites[id].0)).collect()
+    }
+
+    async fn add(self: Arc<Self>, id: Option<ServerId>) -> anyhow::Result<()> {
+        let is_new = |id: &ServerId| !self.present.borrow().contains(id);
+        let id = id.or(self.sites.keys().copied().find(is_new));
+        let (id, (_, line)) = id
+            .and_then(|id| self.sites.get_key_value(&id))
+            .with_context(|| format!("the demo has room for servers 1 to {MOST_SERVERS}"))?;
+        let line = line.clone();
+        if is_new(id) {
+            self.order(Order::Join(*id)).await?;
+        }
+        self.reconfig(line, String::new()).await
+    }
+
+    async fn reconfig(self: Arc<Self>, joining: String, leaving: String) -> anyhow::Result<()> {
+        let addresses = Vec::from_iter(self.clients().into_iter().map(|(_, address)| address));
+        tokio::task::spawn_blocking(move || {
+            let change = ReconfigOp { joining: &joining, leaving: &leaving, ..ReconfigOp::NOTHING };
+            members::reconfig(&addresses, &self.super_user, change)
+        })
+        .await?
+    }
+
+    async fn order(&self, order: Order) -> anyhow::Result<()> {
         let (reply, outcome) = oneshot::channel();
         self.orders.send((order, reply)).await.ok().context("the demo is stopping")?;
         outcome.await?
@@ -117,11 +170,11 @@ impl Commands {
     fn write(&self, through: Option<ServerId>) -> anyhow::Result<()> {
         let mut session = self.session.lock().expect("nothing panics while holding it");
         let mut servers =
-            self.clients.iter().filter(|(id, _)| through.is_none_or(|only| only == *id));
+            self.clients().into_iter().filter(|(id, _)| through.is_none_or(|only| only == *id));
         let connected = servers.find_map(|(_, address)| {
-            let resumed = session.map(|session| Client::resume(*address, session, PATIENCE));
+            let resumed = session.map(|session| Client::resume(address, session, PATIENCE));
             match resumed {
-                None | Some(Ok(None)) => Client::connect(*address, SESSION_TIMEOUT, PATIENCE).ok(),
+                None | Some(Ok(None)) => Client::connect(address, SESSION_TIMEOUT, PATIENCE).ok(),
                 Some(resumed) => resumed.ok().flatten(),
             }
         });

@@ -1,5 +1,6 @@
 //! The demo's servers and network, and what can be done to them.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use zabscope_trace::{Cause, Fault, Glimpse, Record};
 
 use super::child::Child;
 use super::layout::{PeerPorts, Site};
+use super::members;
 use super::network::{Network, Path};
 use crate::daemon::inspector::Feed;
 use crate::daemon::inspector::bridge::Bridge;
@@ -22,7 +24,11 @@ use crate::platform::wall_ms;
 const REDIAL: Duration = Duration::from_millis(50);
 
 pub struct Ensemble {
+    /// Every server that the demo can have.
     children: Vec<Child>,
+    /// Those that have been set up.
+    pub present: watch::Sender<BTreeSet<ServerId>>,
+    pub super_user: String,
     network: Arc<Network>,
     feed: Feed,
     began: (Instant, i64),
@@ -30,8 +36,8 @@ pub struct Ensemble {
 }
 
 impl Ensemble {
-    /// Sets up the proxies and the bridges to `feed`. No server runs yet.
-    pub fn new(sites: Vec<Site>, feed: Feed) -> io::Result<Self> {
+    /// Sets up the proxies. No server runs yet.
+    pub fn new(sites: Vec<Site>, feed: Feed) -> anyhow::Result<Self> {
         let ids: Vec<_> = sites.iter().map(|site| site.id).collect();
         let child = |site: Site| {
             let others = ids.iter().filter(|id| **id != site.id);
@@ -41,11 +47,10 @@ impl Ensemble {
         };
         let children = sites.into_iter().map(child).collect::<io::Result<_>>()?;
         let began = (Instant::now(), wall_ms());
-        let ensemble = Self { children, network: Arc::default(), feed, began, faults: 0 };
-        for child in &ensemble.children {
-            ensemble.lay_routes_from(child);
-            ensemble.watch(child);
-        }
+        let (present, network, super_user) =
+            (Default::default(), Arc::default(), members::super_user()?);
+        let ensemble = Self { children, present, super_user, network, feed, began, faults: 0 };
+        ensemble.children.iter().for_each(|child| ensemble.lay_routes_from(child));
         Ok(ensemble)
     }
 
@@ -73,16 +78,38 @@ impl Ensemble {
         }));
     }
 
-    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+    pub fn all_sites(&self) -> impl Iterator<Item = &Site> {
         self.children.iter().map(|child| &child.site)
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.all_sites().filter(|site| self.present.borrow().contains(&site.id))
     }
 
     pub fn glimpses(&self) -> Vec<(ServerId, watch::Receiver<Option<Glimpse>>)> {
         self.children.iter().map(|child| (child.site.id, child.glimpse.subscribe())).collect()
     }
 
-    pub fn start_all(&mut self) -> anyhow::Result<()> {
-        self.children.iter_mut().try_for_each(Child::start)
+    /// Starts the first voters.
+    pub fn found(&mut self, voters: BTreeSet<ServerId>) -> anyhow::Result<()> {
+        self.all_sites().try_for_each(Site::forget_lists)?;
+        self.present.send_replace(voters.clone());
+        voters.into_iter().try_for_each(|id| self.set_up(id))
+    }
+
+    /// Starts a server outside the member list. It learns the real list from the others.
+    pub fn join(&mut self, id: ServerId) -> anyhow::Result<()> {
+        ensure!(!self.present.borrow().contains(&id), "server {id} is being added already");
+        self.set_up(id)
+    }
+
+    fn set_up(&mut self, id: ServerId) -> anyhow::Result<()> {
+        let child = self.children.iter().find(|child| child.site.id == id);
+        let child = child.with_context(|| format!("there is no server {id}"))?;
+        child.site.write(&Vec::from_iter(self.sites()), &self.super_user)?;
+        self.watch(child);
+        self.present.send_modify(|present| _ = present.insert(id));
+        self.start(id)
     }
 
     pub fn start(&mut self, id: ServerId) -> anyhow::Result<()> {
@@ -140,7 +167,8 @@ impl Ensemble {
     }
 
     fn child(&mut self, id: ServerId) -> anyhow::Result<&mut Child> {
-        let child = self.children.iter_mut().find(|child| child.site.id == id);
+        let is_present = self.present.borrow().contains(&id);
+        let child = self.children.iter_mut().find(|child| is_present && child.site.id == id);
         child.with_context(|| format!("there is no server {id}"))
     }
 

@@ -7,8 +7,10 @@ mod ensemble;
 mod free_port;
 mod layout;
 mod load;
+mod members;
 mod network;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -18,7 +20,7 @@ use std::time::Duration;
 use anyhow::bail;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
-use zabscope_node::Members;
+use zabscope_node::{Members, ServerId};
 
 use crate::daemon::Descriptors;
 use crate::daemon::inspector::{self, Feed, Source};
@@ -26,11 +28,12 @@ use crate::terminal::Stdout;
 use commands::Order;
 use ensemble::Ensemble;
 pub use free_port::FreePort;
+pub use layout::MOST_SERVERS;
 
 /// Runs until SIGTERM, SIGINT or SIGHUP. `ready` gets the app's address once every server listens.
 pub async fn run(
     dir: &Path,
-    servers: u8,
+    servers: Option<u8>,
     port: Option<u16>,
     ready: impl FnOnce(&str),
 ) -> anyhow::Result<()> {
@@ -42,23 +45,25 @@ pub async fn run(
     let listener = inspector::listen("127.0.0.1", port).await?;
     let url = format!("http://{}/", listener.local_addr()?);
 
-    let sites = layout::write(dir, servers)?;
-    let clients: Vec<_> = sites.iter().map(|site| (site.id, site.client.address)).collect();
-    let members =
-        Members { voters: clients.iter().map(|(id, _)| *id).collect(), ..Members::default() };
+    let sites = layout::sites(dir)?;
+    let first = |count: u8| BTreeSet::from_iter((1..=count.into()).map(ServerId));
+    let voters =
+        servers.map(first).or_else(|| layout::last_voters(&sites)).unwrap_or_else(|| first(3));
+    let members = Members { voters: voters.clone(), ..Members::default() };
     let feed = Feed::new(members, Source::Demo);
     let mut ensemble = Ensemble::new(sites, feed.clone())?;
     let (sender, mut orders) = mpsc::channel(16);
     tokio::spawn(inspector::serve(
         listener,
         feed,
-        commands::router(sender, clients, ensemble.glimpses()),
+        commands::router(sender, &ensemble),
         Vec::new(),
         Descriptors::AMPLE,
     ));
 
     let supervise = async {
-        start(&mut ensemble).await?;
+        ensemble.found(voters)?;
+        await_ports(&mut ensemble).await?;
         announce(&ensemble, dir, &url)?;
         ready(&url);
         loop {
@@ -68,6 +73,7 @@ pub async fn run(
                 }
                 Some((order, reply)) = orders.recv() => drop(reply.send(match order {
                     Order::Start(id) => ensemble.start(id),
+                    Order::Join(id) => ensemble.join(id),
                     Order::Inflict(fault) => ensemble.inflict(fault).await,
                 })),
             }
@@ -82,8 +88,7 @@ pub async fn run(
     verdict
 }
 
-async fn start(ensemble: &mut Ensemble) -> anyhow::Result<()> {
-    ensemble.start_all()?;
+async fn await_ports(ensemble: &mut Ensemble) -> anyhow::Result<()> {
     // The HTTP port is the last that a server opens.
     let ports: Vec<SocketAddr> = ensemble.sites().map(|site| site.http.address).collect();
     let listening = async {

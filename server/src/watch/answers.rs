@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
-use zabscope_node::{ServerId, State, Zxid};
+use zabscope_node::decision::List;
+use zabscope_node::model::roster::Listing;
+use zabscope_node::{Epoch, Members, ServerId, State, Zxid};
 use zabscope_trace::observed::{Entry, Latency, Load, MemberList, Notice, QuorumRule};
 
 use super::ask::Outcome;
@@ -102,6 +104,7 @@ impl Mntr {
 pub struct Introduction {
     pub id: Option<ServerId>,
     pub servers: BTreeMap<ServerId, Member>,
+    pub version: Zxid,
     pub quorums: QuorumRule,
     /// The address of the server's inspector, if we can dial it.
     pub inspector: Option<Address>,
@@ -111,6 +114,7 @@ pub struct Introduction {
 impl Introduction {
     pub fn parse<T>(text: &str, outcome: &Outcome<T>) -> Self {
         let id = field(text, "serverId=").or(field(text, "#serverId="));
+        let version = field(text, "version=");
         let bound =
             field(text, "#inspector=").and_then(|address| address.parse::<SocketAddr>().ok());
         // An answer may name a port on the host that gave it, and never another host.
@@ -123,6 +127,7 @@ impl Introduction {
         Self {
             id: id.and_then(|id| id.parse().ok()).map(ServerId),
             servers: text.lines().filter_map(Member::from_line).take(MAX_LISTED).collect(),
+            version: Zxid(version.and_then(|hex| i64::from_str_radix(hex, 16).ok()).unwrap_or(0)),
             quorums: QuorumRule::of_settings(
                 text.lines().take(4 * MAX_LISTED).filter_map(|it| it.split_once('=')),
             ),
@@ -130,12 +135,20 @@ impl Introduction {
             notices: text.lines().filter_map(notice).take(MAX_LISTED).collect(),
         }
     }
+
+    /// Its member list, if a leader has given that a version. Only such a list can change.
+    pub fn numbered_list(&self) -> Option<List> {
+        let listed = Listing { servers: self.servers.clone(), ..Listing::default() }.members();
+        let members = Box::new(Members { groups: self.quorums.groups(), ..listed });
+        (self.version.epoch() > Epoch(0)).then_some(List { version: self.version, members })
+    }
 }
 
 pub fn member_list(
     source: String,
     is_file: bool,
     owner: Option<ServerId>,
+    version: Zxid,
     servers: &BTreeMap<ServerId, Member>,
 ) -> MemberList {
     let entry = |Member { host, quorum_port, election_port, observer, others, .. }: Member| {
@@ -150,7 +163,7 @@ pub fn member_list(
         }
     };
     let servers = servers.iter().map(|(id, member)| (*id, entry(member.clone()))).collect();
-    MemberList { source, is_file, owner, servers }
+    MemberList { source, is_file, owner, version, servers }
 }
 
 #[cfg(test)]

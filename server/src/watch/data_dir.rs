@@ -9,7 +9,7 @@ use zabscope_node::storage::{self, Dir, Files, Flaw, StorageError};
 use zabscope_trace::observed::{DataDir, Unloadable};
 
 use super::{Board, FirstLook, RARELY};
-use crate::daemon::storage::{DiskFiles, newer_members};
+use crate::daemon::storage::DiskFiles;
 use crate::platform::files::disk_space;
 
 /// How long after a change in the ensemble the directories are read again.
@@ -59,9 +59,7 @@ fn examine(dirs: &[PathBuf; 2]) -> DataDir {
         _ => Some((Unloadable::Damaged, path)),
     });
     let empty_log = found.headerless.map(|name| format!("{}/{name}", files.locate(Dir::Log)));
-    let newer_members = Some(newer_members::path(&dirs[0])).filter(|path| path.exists());
     DataDir {
-        newer_members: newer_members.map(|path| path.display().to_string()),
         path: files.locate(Dir::Data),
         accepted_epoch: found.accepted_epoch,
         current_epoch: found.current_epoch,

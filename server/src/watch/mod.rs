@@ -7,12 +7,14 @@ mod answers;
 mod ask;
 mod data_dir;
 mod plan;
+mod targets;
 mod watcher;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use tokio::sync::mpsc;
 use tokio::time::sleep;
 use zabscope_node::{Epoch, Port, ServerId, Status, Time};
 use zabscope_trace::observed::{Load, MemberList, Probe, Survey};
@@ -24,7 +26,7 @@ use crate::platform::wall_ms;
 pub use ask::Asker;
 use ask::ElectionPort;
 pub use plan::Plan;
-use watcher::Watcher;
+use targets::{News, Targets};
 
 /// The interval between checks of what seldom changes: data directories, and addresses from other
 /// member lists.
@@ -43,7 +45,9 @@ pub fn start(plan: Plan, asker: Asker, pace: Duration) -> (Feed, FirstLook) {
         .flat_map(|(id, target)| target.election.iter().map(|at| (*id, at.clone())));
     let state =
         Shared { survey: plan.survey.clone(), dialled: watched.collect(), ..Shared::default() };
+    let (lists, news) = mpsc::unbounded_channel();
     let board = Board {
+        lists,
         feed: feed.clone(),
         began: Instant::now(),
         boot: wall_ms().unsigned_abs(),
@@ -55,9 +59,9 @@ pub fn start(plan: Plan, asker: Asker, pace: Duration) -> (Feed, FirstLook) {
     for list in plan.survey.lists {
         board.check_addresses(&list, &first_look);
     }
-    for (id, target) in plan.targets {
-        tokio::spawn(Watcher::new(board.clone(), id, target, asker, pace).run(first_look.clone()));
-    }
+    let mut targets = Targets { board: board.clone(), asker, pace, watched: Default::default() };
+    plan.targets.into_iter().for_each(|(id, target)| targets.watch(id, target, first_look.clone()));
+    tokio::spawn(targets.follow(news));
     for (file, dirs) in plan.directories {
         tokio::spawn(data_dir::watch(board.clone(), file, dirs, first_look.clone()));
     }
@@ -91,6 +95,7 @@ impl FirstLook {
 /// Where the tasks put what they learn.
 #[derive(Clone)]
 struct Board {
+    lists: mpsc::UnboundedSender<News>,
     feed: Feed,
     began: Instant,
     boot: u64,

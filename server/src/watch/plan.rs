@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use futures_util::future::join_all;
-use zabscope_node::{Members, Port, ServerId, State};
+use zabscope_node::{Epoch, Members, Port, ServerId, State, Zxid};
 use zabscope_trace::observed::{ConfigFile, Guard, LineProblem, QuorumRule, Survey};
 
 use super::answers::{Introduction, Srvr, is_refusal, member_list};
 use super::ask::{self, Outcome};
 use crate::config::{Address, Cause, Member, Problem, Reading, ServerConfig};
 
-const MAX_WATCHED: usize = 64;
+pub(super) const MAX_WATCHED: usize = 64;
 const DEFAULT_CLIENT_PORT: u16 = 2181;
 
 #[derive(Debug, Default)]
@@ -33,6 +33,26 @@ pub(super) struct Target {
     pub client_is_guessed: bool,
     /// Empty if the member list is not known.
     pub election: Vec<Address>,
+}
+
+impl Target {
+    /// As far as a line in another server's list says where a member is.
+    pub fn of_line(member: &Member) -> Self {
+        let client = member.client.as_ref().map(|client| dialable(client, &member.host));
+        let mut election = member.election_addresses();
+        election.retain(|at| !at.is_wildcard());
+        Self {
+            client: client.filter(|client| !client.is_wildcard()),
+            client_is_guessed: false,
+            election,
+        }
+    }
+
+    /// Whether its client address is on a loopback that may be another host's.
+    pub fn has_foreign_loopback(&self) -> bool {
+        self.client.as_ref().is_some_and(|client| is_loopback(&client.host))
+            && !self.election.iter().all(|at| is_loopback(&at.host))
+    }
 }
 
 impl Plan {
@@ -66,18 +86,28 @@ impl Plan {
             config.myid = config.myid.filter(|_| sharing.count() == 1);
             if !config.node.is_standalone() {
                 let source = files[index].path.clone();
-                plan.survey.lists.push(member_list(source, true, config.myid, &config.servers));
+                plan.survey.lists.push(member_list(
+                    source,
+                    true,
+                    config.myid,
+                    version(config),
+                    &config.servers,
+                ));
             }
         }
         let agreeing = |(config, _): &(&ServerConfig, _)| {
-            let same = configs.iter().filter(|other| other.node.members == config.node.members);
-            (!config.node.is_standalone(), same.count())
+            let same = configs.iter().filter(|other| other.node.members() == config.node.members());
+            (
+                !config.node.is_standalone(),
+                Some(version(config)).filter(|it| it.epoch() > Epoch(0)),
+                same.count(),
+            )
         };
         let commonest = configs.iter().zip(&rules).rev().max_by_key(agreeing);
         let (commonest, (quorums, usual_guard)) = commonest.context("no file")?;
-        (plan.members, plan.survey.quorums) = (commonest.node.members.clone(), quorums.clone());
+        (plan.members, plan.survey.quorums) = (commonest.node.members().clone(), quorums.clone());
         for config in &configs {
-            for id in config.node.members.all() {
+            for id in config.node.members().all() {
                 plan.targets.entry(id).or_insert_with(|| target(id, &configs));
             }
         }
@@ -103,8 +133,8 @@ impl Plan {
         let all = self.targets.clone();
         for (id, target) in self.targets.iter_mut().filter(|(id, _)| !is_here(**id)) {
             let is_shared = all.iter().any(|(other, it)| other != id && it.client == target.client);
-            let is_distant = !target.election.iter().all(|at| is_loopback(&at.host));
-            target.client.take_if(|client| is_loopback(&client.host) && (is_shared || is_distant));
+            let is_foreign = target.has_foreign_loopback();
+            target.client.take_if(|client| is_foreign || (is_shared && is_loopback(&client.host)));
         }
     }
 
@@ -137,7 +167,7 @@ impl Plan {
             Cause::NoMyid(_) => data_dir.is_some(),
             // These problems apply only to zabscope, and the file may belong to an Apache server.
             Cause::Security(_) | Cause::ManyAddresses(_) | Cause::NoEffect(_) => false,
-            Cause::OtherQuorum(_) | Cause::Unimplemented(_) | Cause::Reconfig => false,
+            Cause::OtherQuorum(_) | Cause::Unimplemented(_) => false,
             Cause::NoClientPort => false,
             Cause::Missing(_) => !is_only_a_list,
             _ => true,
@@ -161,8 +191,10 @@ impl Plan {
         let addresses = parse_connect_string(text)?;
         ensure!(addresses.len() <= MAX_WATCHED, "at most {MAX_WATCHED} servers can be watched");
         let answers = join_all(addresses.iter().map(introduce)).await;
-        let fullest =
-            answers.iter().filter_map(|(_, it)| it.as_ref().ok()).max_by_key(|it| it.servers.len());
+        let fullest = answers
+            .iter()
+            .filter_map(|(_, it)| it.as_ref().ok())
+            .max_by_key(|it| (it.numbered_list().map(|list| list.version), it.servers.len()));
         let Introduction { servers, quorums, .. } = fullest.cloned().unwrap_or_default();
 
         let mut plan = Self::default();
@@ -185,10 +217,8 @@ impl Plan {
         }
         let given = Vec::from_iter(plan.targets.keys().copied());
         for (id, member) in servers {
-            let client = member.client.as_ref().map(|client| dialable(client, &member.host));
-            plan.add_member(id, client.filter(|client| !client.is_wildcard()), member.observer);
-            let mut election = member.election_addresses();
-            election.retain(|at| !at.is_wildcard());
+            let Target { client, election, .. } = Target::of_line(&member);
+            plan.add_member(id, client, member.observer);
             plan.targets.entry(id).or_default().election = election;
         }
         plan.forget_foreign_loopbacks(|id| given.contains(&id));
@@ -216,6 +246,10 @@ impl Plan {
         ensure!(self.targets.len() <= MAX_WATCHED, "at most {MAX_WATCHED} servers can be watched");
         Ok(self)
     }
+}
+
+fn version(config: &ServerConfig) -> Zxid {
+    config.node.membership.active.version
 }
 
 /// A member binds the addresses in its own file, so that file takes precedence.

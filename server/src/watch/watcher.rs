@@ -63,6 +63,12 @@ struct Seen {
     words: u64,
 }
 
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.bridge.iter().for_each(|(_, task)| task.abort());
+    }
+}
+
 impl Watcher {
     pub fn new(board: Board, id: ServerId, target: Target, asker: Asker, pace: Duration) -> Self {
         let may_ask =
@@ -161,8 +167,13 @@ impl Watcher {
         let shared = self.board.shared();
         match (self.seen.srvr, self.seen.report) {
             // Ask a serving member again if it changed leaders between two turns, or if its
-            // election port was down.
-            (Some(Srvr { state: Some(_), .. }), report) => match report {
+            // election port was down. A leader whose list can change is asked for that list.
+            (Some(Srvr { state: Some(state), .. }), report) => match report {
+                _ if state == State::Leading
+                    && self.seen.introduction.numbered_list().is_some() =>
+                {
+                    waited >= ASK_WHILE_SETTLED
+                }
                 Some(report) => report.vote.peer_epoch < shared.epoch && shared.changes != changes,
                 None => self.pace * waited >= RARELY,
             },
@@ -200,9 +211,19 @@ impl Watcher {
         let source = format!("server.{} ({address})", self.id);
         self.take_introduction(Introduction::parse(text, &outcome));
         // ZooKeeper 3.4 sends no list.
-        if !self.seen.introduction.servers.is_empty() {
-            let list = member_list(source, false, Some(self.id), &self.seen.introduction.servers);
+        let introduction = &self.seen.introduction;
+        if !introduction.servers.is_empty() {
+            let list = member_list(
+                source,
+                false,
+                Some(self.id),
+                introduction.version,
+                &introduction.servers,
+            );
             self.board.note_list(list, first_look);
+        }
+        if introduction.numbered_list().is_some() {
+            let _ = self.board.lists.send((introduction.clone(), first_look.clone()));
         }
     }
 
@@ -284,7 +305,18 @@ impl Watcher {
         let tally =
             synced.zip(need).map(|(synced, need)| Tally::of_voters(synced.saturating_add(1), need));
         let round = report.map(|report| report.round);
-        Status { state, phase, round, vote, current_epoch, last_zxid, tally, ..Status::default() }
+        let members = self.seen.introduction.numbered_list();
+        Status {
+            state,
+            phase,
+            round,
+            vote,
+            current_epoch,
+            last_zxid,
+            tally,
+            members,
+            ..Status::default()
+        }
     }
 
     /// `evidence` is `None` on a turn that asked nothing.

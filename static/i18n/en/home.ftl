@@ -30,6 +30,15 @@ use-glossary = Look up a word
 
 majorities-title = Any two majorities overlap
     .text = The leader calls a write done once a **majority** has it: more than half of the servers. Choosing a new leader also takes a majority. Click the servers, and try to find two majorities that share nobody.
+elections-about = Four real runs
+    .text = Each row plays this same script, until every running server serves. Its name opens that run in the sandbox. Messages are votes and datagrams; the packets that TCP needs for itself are not counted.
+elections-title = One start, four elections
+elections-messages = Messages
+elections-time = All serve after
+elections-served = **{ $after }**, under { $leader }
+elections-stuck = **not yet** after { $after }
+elections-joining = Discovery and sync
+elections-plain-only = The older elections run only with plain voters: no observers, groups, weights or changes of members.
 majorities-first = Saved the write
 majorities-second = Chose the next leader
 majorities-size = { $have } of 5: { $enough ->

@@ -91,6 +91,12 @@ switch-trim-any-tail = Treat any bad log end as a torn write
 switch-no-manifest = Do not record what was fsynced
 switch-count-damaged = Count a server whose files were damaged
 switch-count-emptied = Count an emptied server, as Apache does
+switch-no-joint-quorum = Change members with the new quorum alone
+algorithm-0 = 0 · LeaderElection
+algorithm-1 = 1 · AuthFastLeaderElection
+algorithm-2 = 2 · The same, with a challenge
+algorithm-3 = 3 · FastLeaderElection
+deed-add-server = { $id } is added
 
 ## Refusals
 
@@ -117,6 +123,8 @@ problem-not-kept = **This browser does not let the page store your branches.** A
 problem-client-name = Each of `clients` must be one word of at most 100 bytes, and given once.
 problem-groups = `groups` must name each voter exactly once, and no other server.
 problem-weights = `weights` must have one number from 0 to { $limit } for each voter, and not only zeros.
+problem-joins-out-of-turn = { $id } cannot join: the next new server is { $next }.
+problem-older-election = **The older elections run only with plain voters:** no observers, groups, weights or changes of members.
 problem-link-to-itself = { $id } has no link to itself.
 problem-two-groups = { $id } cannot be in two groups of one partition.
 impossible-lacks-committed = **Impossible:** { $id } has reached epoch { $epoch } without `{ $zxid }`, though a majority had logged that before.

@@ -399,7 +399,7 @@ why-myid = { $id } is stopped for the change, and reads `myid` when it next star
 why-members = { $id } is stopped for the change, and reads `zoo.cfg` when it next starts. It counts quorums by its own list, whatever the others have.
 why-fill-disk = Nothing happens until { $id } next writes. It then exits, because it may acknowledge nothing that it could not save.
 why-unresolved = Every new dial to { $id } fails at once. Open connections stay, and { $id } can still dial the others.
-why-lossy = TCP sends each lost packet again, after 200 ms, and doubles that wait each time. So the servers see no loss, only silences of uneven length.
+why-lossy = TCP sends each lost packet again, after 200 ms, and doubles that wait each time. So the servers see no loss, only silences of uneven length. A lost datagram is gone.
 exit-myid-missing = { $me } refuses to start
     .text = Its data directory has no `myid`, so it does not know which server it is.
 exit-myid-unlisted = { $me } refuses to start
@@ -423,3 +423,93 @@ why-observed-state = { $me } is { $state }
     .text = This server reveals only its state: it does not report its steps or its reasons.
 why-observed = A sign of life from { $me }
     .text = This was seen from outside, and shows no decision.
+
+## The older elections
+
+why-older-started = { $me } votes for itself
+    .text = { $me } proposes itself, with its last zxid `{ $zxid }`. In this older election a vote has no epoch, and travels over UDP.
+why-rank-zxid-alone = { $leader } has the higher zxid. Epochs are not compared.
+why-older-kept = { $me } keeps its vote for { $leader }
+    .text = { $reason } { $me } puts { $from }’s vote in its box, and acknowledges it.
+why-older-newer-round = { $me } joins round { $round } and votes for { $leader }
+    .text = { $me } takes the newer round and empties its box, but keeps the vote that it holds. { $reason }
+why-ignored-older-round = { $me } does not count a stale vote
+    .text = { $from }’s vote is from an older round. Unlike Fast Leader Election, this one does not answer with its own vote.
+why-poll-answered = { $me } hears that { $from } backs { $leader }
+    .text = { $me } notes the answer, with zxid `{ $zxid }`. It asks one voter at a time, and counts only when it has asked them all.
+why-poll-unanswered = { $me } gives up on { $peer }’s answer
+    .text = Nothing has come in { $wait }. Each voter that is down costs every poll that much.
+why-poll-counted = { $me } counts no majority, and backs { $leader }
+    .text = The favourite has { $have } of the { $need } votes that it needs. { $me } takes the best vote that it has heard, by zxid and then by id. **It tells nobody**, and polls again in { $wait }.
+why-poll-won = { $me } counts a majority for { $leader }
+    .text = **{ $have } of the answers name { $leader }.** There is no wait for a better vote.
+why-all-voters-heard = { $me } has heard every voter
+    .text = So no better vote can be left, and { $me } decides for { $leader } at once. It needs no majority for that: its box holds { $have } for { $leader }.
+why-report-counted = { $me } hears that { $from } has settled on { $leader }
+    .text = That makes { $have } such reports, and { $me } needs { $need }. { $enough ->
+        [yes] **It joins { $leader }, without checking that { $leader } is still there.**
+       *[no] It goes on looking.
+    }
+why-vote-sent-again = { $me } tries { $to } again
+    .text = { $to } has not answered, and UDP does not say why. { $me } waits { $wait } for this attempt. The waits for an ack grow from 100 ms to 1 s and 10 s.
+why-challenge-failed = { $me } drops a vote from { $from }
+    .text = The vote does not carry a number that { $me } remembers giving to { $from }.
+why-datagram-poll = { $me } answers { $from }’s poll
+    .text = It says whom it votes for, or follows. A poll changes nothing in the server that is asked.
+why-datagram-notification = { $me } acknowledges { $from }’s vote
+    .text = It is not counting votes at the moment. If it has decided, the ack names its leader.
+why-datagram-crequest = { $me } gives { $from } a challenge
+    .text = It will take { $from }’s next vote only with this number in it. That shows that the sender can receive at { $from }’s address, and nothing more.
+why-datagram-challenge = { $me } sends its vote to { $from }
+    .text = The vote carries the number that { $from } has just given. So each vote takes four datagrams.
+why-datagram-ack = { $me } has { $from }’s ack
+    .text = That vote has arrived, so { $me } need not send it again.
+why-datagram-unused = { $me } has no use for this datagram
+    .text = It has come too late or twice, or { $me } is not yet voting.
+why-lost = A datagram from { $from } to { $to } is lost
+    .text = The network has dropped “{ $what }”. Neither server is told. Under TCP the kernel would send it again.
+why-duplicate = Each datagram on this link arrives twice. TCP would hide that; over UDP the servers must cope with it.
+timer-poll = { $me } begins another poll
+    .text = A second has passed. { $me } forgets the last answers, and asks each voter in turn.
+timer-repeat = { $me } stops sending an old vote
+    .text = Three attempts have had no answer, and that election is over.
+cause-datagram = { $me } receives a datagram from { $from }
+cause-lost = The network drops a datagram
+
+## Reconfiguration
+
+why-outsider-looks = { $me } asks who leads
+    .text = No member list gives { $me } a vote, so it cannot stand. It learns the leader from the voters, and then follows without being counted.
+why-joint = **A change of members is under way, so { $me } needs a quorum of both lists.** In the old list it has { $old }. In the new list it has { $new }. { $enough ->
+        [yes] **That is a joint quorum.**
+       *[no] That is too little.
+    }
+why-members-proposed = { $me } saves the next member list
+    .text = Its voters are { $voters }. Until this change is committed, each quorum that { $me } counts must be **a quorum of the old list and also of the new one**, even after a crash.
+why-standing = { $standing ->
+        [voter] { $me } is one of them.
+        [observer] { $me } is an observer.
+       *[outside] { $me } is not a member. It may follow, but it is never counted.
+    }
+why-members-activated = { $me } activates the new member list
+    .text = Quorums of both lists have the change, so the old list no longer matters. The voters are now { $voters }. { $standing }
+why-members-learnt = { $me } learns of a newer member list
+    .text = Every vote carries its sender’s committed list, and { $from }’s is newer. Its voters are { $voters }. { $standing }
+why-members-dropped = { $me } drops a change that has failed
+    .text = It had saved a list with { $voters }. The new leader does not have it, so it was never committed.
+why-handed-over = { $own ->
+        [yes] { $me } takes over as leader
+       *[no] { $me } turns to { $leader }
+    }
+    .text = The old leader has no vote in the new list, and has named { $leader } in its COMMITANDACTIVATE. **There is no election**, but discovery and sync follow as for any new leader.
+why-dropped-other-members = { $me } sends { $learner } away
+    .text = { $learner } has another version of the member list. The votes of its next election will bring it the newest one.
+why-abdicated-not-a-voter = { $me } steps down
+    .text = It has finished a change of members that the last leader began, and the new list gives it no vote.
+why-abandoned-leader-removed = { $me } leaves { $leader }
+    .text = The new member list gives { $leader } no vote, so there must be another leader.
+why-abandoned-role-changed = { $me } reconnects in its new role
+    .text = { $is_observer ->
+        [yes] It is now an observer.
+       *[no] It is no longer an observer.
+    } A leader sends other packets to observers than to followers, so { $me } leaves { $leader } and joins again.

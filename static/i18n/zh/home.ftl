@@ -27,6 +27,15 @@ use-glossary = 查一个术语
 
 majorities-title = 任意两个多数派必有交集
     .text = 一次写入要有**多数派**（超过一半的服务器）保存之后，Leader 才算它完成。选出新的 Leader 同样需要多数派。点击服务器，试着找出两个没有交集的多数派。
+elections-about = 四次真实的运行
+    .text = 每一行都执行同一个脚本，直到所有运行中的服务器都开始服务。点击名称可在沙盒中打开那次运行。消息指选票和数据报，不包括 TCP 自身需要的包。
+elections-title = 同一个起点，四种选举
+elections-messages = 消息数
+elections-time = 全部开始服务
+elections-served = **{ $after }**，Leader 是 { $leader }
+elections-stuck = { $after } 后**仍未服务**
+elections-joining = 发现与同步
+elections-plain-only = 旧的选举算法只支持普通投票者：不能有 Observer、分组、权重或成员变更。
 majorities-first = 保存了这次写入
 majorities-second = 选出下一任 Leader
 majorities-size = 5 台中的 { $have } 台：{ $enough ->

@@ -91,6 +91,12 @@ switch-trim-any-tail = 日志结尾有问题一律当作写到一半
 switch-no-manifest = 不记录已经 fsync 到哪里
 switch-count-damaged = 文件损坏的服务器照常计入
 switch-count-emptied = 像 Apache 那样计入被清空的服务器
+switch-no-joint-quorum = 成员变更只用新列表的法定人数
+algorithm-0 = 0 · LeaderElection
+algorithm-1 = 1 · AuthFastLeaderElection
+algorithm-2 = 2 · 同上，加上质询
+algorithm-3 = 3 · FastLeaderElection
+deed-add-server = 加入 { $id }
 
 ## 拒绝的原因
 
@@ -117,6 +123,8 @@ problem-not-kept = **这个浏览器不允许页面保存你的分支。**刷新
 problem-client-name = `clients` 里的每个名字必须是不超过 100 字节的一个词，且不能重复。
 problem-groups = `groups` 必须恰好包含每个投票者一次，且不能包含其他服务器。
 problem-weights = `weights` 必须为每个投票者给出一个 0 到 { $limit } 的数，且不能全为 0。
+problem-joins-out-of-turn = { $id } 不能加入：下一台新服务器是 { $next }。
+problem-older-election = **旧的选举算法只支持普通的投票成员**：不能有 Observer、分组、权重或成员变更。
 problem-link-to-itself = { $id } 没有通向自己的链路。
 problem-two-groups = { $id } 不能同时属于一个分区的两组。
 impossible-lacks-committed = **不可能：**{ $id } 已到达 epoch { $epoch }，却没有 `{ $zxid }`，而此前已有过半服务器记下了它。

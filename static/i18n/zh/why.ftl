@@ -396,7 +396,7 @@ why-myid = { $id } 因这次修改而停止，下次启动时会读取 `myid`。
 why-members = { $id } 因这次修改而停止，下次启动时会读取 `zoo.cfg`。不论别人的列表如何，它都按自己的列表计算是否过半。
 why-fill-disk = 在 { $id } 下一次写盘之前什么也不会发生。届时它会退出，因为保存不了的东西就不能确认。
 why-unresolved = 对 { $id } 的每个新连接都会立刻失败。已有的连接不受影响，{ $id } 也仍然可以连接别人。
-why-lossy = TCP 会在 200 ms 后重发丢失的包，之后每次等待加倍。所以服务器看不到丢包，只会遇到长短不一的沉默。
+why-lossy = TCP 会在 200 ms 后重发每个丢失的包，之后每次等待加倍。所以服务器看不到丢包，只看到长短不一的沉默。丢失的数据报则不会再来。
 exit-myid-missing = { $me } 拒绝启动
     .text = 它的数据目录里没有 `myid`，所以它不知道自己是哪台服务器。
 exit-myid-unlisted = { $me } 拒绝启动
@@ -420,3 +420,93 @@ why-observed-state = { $me } 处于 { $state }
     .text = 它只透露这么多：不报告自己的步骤，也不报告理由。
 why-observed = 来自 { $me } 的迹象
     .text = 这是从外部看到的，其中不包含任何决定。
+
+## 旧的选举算法
+
+why-older-started = { $me } 投票给自己
+    .text = { $me } 带着自己最新的事务 ID `{ $zxid }` 推举自己。在这种旧的选举里，选票没有 epoch，并且通过 UDP 传送。
+why-rank-zxid-alone = { $leader } 的 zxid 更大。这里不比较 epoch。
+why-older-kept = { $me } 仍然投给 { $leader }
+    .text = { $reason }{ $me } 把 { $from } 的选票放进投票箱，并回复确认。
+why-older-newer-round = { $me } 进入第 { $round } 轮，投给 { $leader }
+    .text = { $me } 采用更新的轮次并清空投票箱，但保留自己当前持有的选票。{ $reason }
+why-ignored-older-round = { $me } 不统计过期的选票
+    .text = { $from } 的选票来自更早的轮次。与 Fast Leader Election 不同，这种算法不会用自己的选票回复。
+why-poll-answered = { $me } 得知 { $from } 支持 { $leader }
+    .text = { $me } 记下这个回答，其 zxid 为 `{ $zxid }`。它一次只问一个投票者，全部问完才计票。
+why-poll-unanswered = { $me } 不再等 { $peer } 的回答
+    .text = { $wait } 内没有收到回答。每有一个投票者宕机，每次轮询就要多花这么久。
+why-poll-counted = { $me } 没有数出多数，改投 { $leader }
+    .text = 得票最多的候选者有 { $have } 票，需要 { $need } 票。{ $me } 先按 zxid、再按 ID 采纳听到的最优选票。**它不通知任何人**，{ $wait } 后再次轮询。
+why-poll-won = { $me } 数出 { $leader } 获得多数
+    .text = **有 { $have } 个回答支持 { $leader }**。这里不等待更优的选票。
+why-all-voters-heard = { $me } 收到了所有投票者的选票
+    .text = 不会再有更优的选票了，所以 { $me } 立即选定 { $leader }。这不需要多数：它的投票箱里有 { $have } 票投给 { $leader }。
+why-report-counted = { $me } 得知 { $from } 已选定 { $leader }
+    .text = 这样的报告已有 { $have } 份，{ $me } 需要 { $need } 份。{ $enough ->
+        [yes] **它直接加入 { $leader }，不检查 { $leader } 是否还在**。
+       *[no] 它继续寻找。
+    }
+why-vote-sent-again = { $me } 再次联系 { $to }
+    .text = { $to } 没有回答，而 UDP 不会说明原因。这一次 { $me } 等待 { $wait }。等待确认的时间从 100 ms 增长到 1 s，再到 10 s。
+why-challenge-failed = { $me } 丢弃来自 { $from } 的选票
+    .text = 这张选票里的数字，不是 { $me } 记得发给 { $from } 的任何一个。
+why-datagram-poll = { $me } 回答 { $from } 的询问
+    .text = 它说出自己投给谁或跟随谁。询问不会改变被问者的任何状态。
+why-datagram-notification = { $me } 确认收到 { $from } 的选票
+    .text = 它此刻不计票。如果它已经选定，确认里会带上它的 Leader。
+why-datagram-crequest = { $me } 给 { $from } 一个质询值
+    .text = { $from } 的下一张选票必须带上这个数字才会被接受。这只能证明发送者能在 { $from } 的地址上收包，仅此而已。
+why-datagram-challenge = { $me } 把选票发给 { $from }
+    .text = 选票里带着 { $from } 刚给的数字。所以每张选票需要四个数据报。
+why-datagram-ack = { $me } 收到 { $from } 的确认
+    .text = 那张选票已经送达，{ $me } 不必再发。
+why-datagram-unused = { $me } 用不上这个数据报
+    .text = 它来得太晚或是重复的，或者 { $me } 还没开始投票。
+why-lost = { $from } 发给 { $to } 的数据报丢失了
+    .text = 网络丢弃了“{ $what }”。两台服务器都不会知道。如果用 TCP，内核会重发。
+why-duplicate = 这条链路上的每个数据报都会到达两次。TCP 会屏蔽这种情况；用 UDP 时服务器必须自己应对。
+timer-poll = { $me } 开始新一次轮询
+    .text = 一秒过去了。{ $me } 丢掉上次的回答，再依次询问每个投票者。
+timer-repeat = { $me } 不再发送一张旧选票
+    .text = 三次尝试都没有回答，而那次选举已经结束。
+cause-datagram = { $me } 收到来自 { $from } 的数据报
+cause-lost = 网络丢弃了一个数据报
+
+## 成员变更
+
+why-outsider-looks = { $me } 询问谁是 Leader
+    .text = 没有哪份成员列表给 { $me } 投票权，所以它不能参选。它从投票者那里得知 Leader，然后跟随，但不被计入。
+why-joint = **成员变更正在进行，所以 { $me } 需要同时满足两份列表的法定人数**。旧列表中它有 { $old }；新列表中它有 { $new }。{ $enough ->
+        [yes] **已达到联合法定人数**。
+       *[no] 还不够。
+    }
+why-members-proposed = { $me } 保存下一份成员列表
+    .text = 其中的投票者是 { $voters }。在这次变更提交之前，{ $me } 统计的每个法定人数都必须**同时是旧列表和新列表的法定人数**，即使崩溃重启也是如此。
+why-standing = { $standing ->
+        [voter] { $me } 是其中之一。
+        [observer] { $me } 是 Observer。
+       *[outside] { $me } 不是成员。它可以跟随，但不会被计入。
+    }
+why-members-activated = { $me } 启用新的成员列表
+    .text = 两份列表的法定人数都有了这次变更，旧列表不再起作用。现在的投票者是 { $voters }。{ $standing }
+why-members-learnt = { $me } 得知有更新的成员列表
+    .text = 每张选票都带着发送者已提交的列表，而 { $from } 的更新。其中的投票者是 { $voters }。{ $standing }
+why-members-dropped = { $me } 放弃一次失败的变更
+    .text = 它曾保存过一份包含 { $voters } 的列表。新 Leader 没有这份列表，所以它从未提交。
+why-handed-over = { $own ->
+        [yes] { $me } 接任 Leader
+       *[no] { $me } 转向 { $leader }
+    }
+    .text = 旧 Leader 在新列表里没有投票权，它在 COMMITANDACTIVATE 中指定了 { $leader }。**这里没有选举**，但和任何新 Leader 一样，接下来仍要经过发现和同步。
+why-dropped-other-members = { $me } 拒绝 { $learner }
+    .text = { $learner } 的成员列表是另一个版本。它下一次选举中收到的选票会带来最新的列表。
+why-abdicated-not-a-voter = { $me } 卸任
+    .text = 它完成了上一任 Leader 发起的成员变更，而新列表没有给它投票权。
+why-abandoned-leader-removed = { $me } 离开 { $leader }
+    .text = 新的成员列表没有给 { $leader } 投票权，所以必须另有 Leader。
+why-abandoned-role-changed = { $me } 以新角色重新连接
+    .text = { $is_observer ->
+        [yes] 它现在是 Observer。
+       *[no] 它不再是 Observer。
+    }Leader 发给 Observer 和 Follower 的包不同，所以 { $me } 离开 { $leader } 后重新加入。

@@ -7,6 +7,10 @@ use zabscope_trace::{Cause, Envelope, Record, Wire};
 /// The lines as ZooKeeper 3.8 prints them, with `…` for values that the record does not hold.
 pub fn log_lines(record: &Record) -> Vec<String> {
     let Some(me) = record.server else { return Vec::new() };
+    // These are the lines of Fast Leader Election.
+    if record.status.as_ref().and_then(|status| status.vote).is_some_and(|vote| !vote.has_epoch()) {
+        return Vec::new();
+    }
     let mut lines = Vec::new();
     if let Cause::Received(Envelope { from, message: Wire::Notification(n), .. }) = record.cause {
         let Notification { state, round, vote: Vote { leader, zxid, peer_epoch } } = n;

@@ -1,9 +1,9 @@
 //! What caused a step, and what to say of a step in which nothing was decided.
 
-use zabscope_node::{Port, State};
+use zabscope_node::{Datagram, Port, State};
 use zabscope_trace::{Cause, ClientEvent, Envelope, Fault, Observation, Record, Wire};
 
-use super::{Saying, actor, breach, fault_name};
+use super::{Saying, actor, breach, fault_name, token_name};
 use crate::i18n::{Ms, name};
 
 /// The step's cause in a few words: "S1 receives a vote from S3".
@@ -14,9 +14,14 @@ pub fn summary(record: &Record) -> String {
         Cause::Received(Envelope { from, message, .. }) => match message {
             Wire::Notification(n) if n.state == State::Looking => t!("cause-vote", me, from),
             Wire::Notification(_) => t!("cause-report", me, from),
+            Wire::Datagram(Datagram::Vote { .. } | Datagram::Answer { .. }) => {
+                t!("cause-vote", me, from)
+            }
+            Wire::Datagram(_) => t!("cause-datagram", me, from),
             Wire::Handshake(_) => t!("cause-handshake", me, from),
             _ => t!("cause-packet", me, from, packet = message.name()),
         },
+        Cause::Lost(_) => t!("cause-lost"),
         Cause::Opened { .. } => t!("cause-opened", me),
         Cause::DialFailed { peer, .. } => t!("cause-dial-failed", me, peer),
         Cause::Closed { .. } => t!("cause-closed", me),
@@ -51,7 +56,10 @@ pub(super) fn say(record: &Record) -> Saying {
     });
     introduction.unwrap_or_else(|| match &record.cause {
         Cause::Started => say!("why-started", me),
-        Cause::Received(envelope) => received(envelope),
+        Cause::Received(envelope) => received(envelope, record.sent.is_empty()),
+        Cause::Lost(lost) => {
+            say!("why-lost", from = lost.from, to = lost.to, what = token_name(lost, false))
+        }
         Cause::Opened { peer, port } => {
             say!("why-opened", me, peer = someone(*peer), port = port_name(port))
         }
@@ -79,10 +87,13 @@ pub(super) fn say(record: &Record) -> Saying {
     })
 }
 
-fn received(&Envelope { from, to: me, message, .. }: &Envelope) -> Saying {
+fn received(&Envelope { from, to: me, message, .. }: &Envelope, is_silent: bool) -> Saying {
     match message {
         Wire::Handshake(_) => say!("why-handshake", me, from),
         Wire::Notification(_) => say!("why-vote-unused", me, from),
+        Wire::Datagram(Datagram::Ack { .. }) => say!("why-datagram-ack", me, from),
+        Wire::Datagram(_) if is_silent => say!("why-datagram-unused", me, from),
+        Wire::Datagram(_) => say!(&format!("why-datagram-{}", message.name()), me, from),
         Wire::Ping => say!("why-ping", me, from),
         Wire::Ack(zxid) if zxid.starts_epoch() => say!("why-second-ack", me, from),
         Wire::Ack(zxid) => say!("why-late-ack", me, from, zxid),
@@ -133,6 +144,7 @@ fn suffered(fault: &Fault) -> Saying {
         Fault::SlowDisk { server, .. } => rich!("why-slow-disk", id = server),
         Fault::Cut(_) => rich!("why-cut"),
         Fault::Delay { ms, .. } => rich!("why-delay", delay = Ms((*ms).into())),
+        Fault::Duplicate(_) => rich!("why-duplicate"),
         Fault::Reset(_) => rich!("why-reset"),
         Fault::Partition(_) => rich!("why-partition"),
     };

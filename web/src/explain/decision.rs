@@ -1,21 +1,25 @@
 //! A headline and a few sentences for each decision.
 
 use zabscope_node::decision::{
-    Abandoned, Abdication, Dropped, EpochAck, Ignored, Promise, Question, SyncPlan,
+    Abandoned, Abdication, Dropped, EpochAck, Ignored, List, Promise, Question, SyncPlan,
 };
 use zabscope_node::{
-    Comparison, Criterion, Decision, Round, ServerId, ServiceDecision, Span, State, SyncMode,
-    Tally, Vote, Zxid,
+    Comparison, Criterion, Decision, Round, ServerId, ServiceDecision, Share, Span, State,
+    SyncMode, Tally, Vote, Zxid,
 };
 
-use super::{Circumstances, Saying, list, op_name};
-use crate::i18n::Ms;
+use super::{Circumstances, Saying, list, op_name, share_words};
+use crate::i18n::{Ms, name};
 
 pub(super) fn say(me: ServerId, decision: &Decision, of_server: Circumstances) -> Saying {
     let saying = say_of_voters(me, decision, of_server);
     // The usual text would call these numbers voters.
-    match tally_in_text(decision).filter(|tally| !tally.unit.is_voters()) {
-        Some(tally @ Tally { have, need, unit }) => {
+    match tally_in_text(decision) {
+        Some(tally @ Tally { have, need, unit, next: Some(next) }) => {
+            let (old, new) = (share_words(Share { have, need, unit }), share_words(next));
+            Saying { text: rich!("why-joint", me, old, new, enough = tally.is_quorum()), ..saying }
+        }
+        Some(tally @ Tally { have, need, unit, .. }) if !unit.is_voters() => {
             let waits = matches!(decision, Decision::QuorumReached { .. });
             let text = rich!(
                 "why-weighed",
@@ -28,7 +32,7 @@ pub(super) fn say(me: ServerId, decision: &Decision, of_server: Circumstances) -
             );
             Saying { text, ..saying }
         }
-        None => saying,
+        _ => saying,
     }
 }
 
@@ -66,6 +70,10 @@ fn say_of_voters(me: ServerId, decision: &Decision, of_server: Circumstances) ->
         ElectionDelayed { wait_ms, failed_attempts } => {
             say!("why-election-delayed", me, wait = Ms(wait_ms), failed_attempts)
         }
+        ElectionStarted { vote: Vote::BLANK, .. } if !is_observer => say!("why-outsider-looks", me),
+        ElectionStarted { round, vote } if !vote.has_epoch() => {
+            say!("why-older-started", me, round, zxid = vote.zxid)
+        }
         ElectionStarted { vote: Vote::BLANK, round } => say!("why-observer-looks", me, round),
         ElectionStarted { vote: Vote { zxid: Zxid::NONE, .. }, .. } => say!("why-abstains", me),
         ElectionStarted { round, vote } => {
@@ -82,6 +90,7 @@ fn say_of_voters(me: ServerId, decision: &Decision, of_server: Circumstances) ->
             Ignored::Observing => say!("why-ignored-observing", me, from),
             Ignored::BothSettled => say!("why-ignored-both-settled", me, from),
             Ignored::WeLostData => say!("why-ignored-we-lost-data", me, from),
+            Ignored::OlderRound => say!("why-ignored-older-round", me, from),
             Ignored::WeObserve => say!("why-ignored-we-observe", me, from),
         },
         QuorumReached { vote, tally: Tally { have, need, .. }, wait_ms } => {
@@ -117,6 +126,37 @@ fn say_of_voters(me: ServerId, decision: &Decision, of_server: Circumstances) ->
         Resent { redial_only, next_wait_ms } => {
             say!("why-resent", me, redial_only, wait = Ms(next_wait_ms))
         }
+
+        PollAnswered { from, vote } => {
+            say!("why-poll-answered", me, from, leader = vote.leader, zxid = vote.zxid)
+        }
+        PollUnanswered { peer, wait_ms } => {
+            say!("why-poll-unanswered", me, peer, wait = Ms(wait_ms))
+        }
+        PollCounted { favourite, tally, .. } if tally.is_quorum() => {
+            say!("why-poll-won", me, leader = favourite.leader, have = tally.have)
+        }
+        PollCounted { tally: Tally { have, need, .. }, best, wait_ms, .. } => {
+            say!("why-poll-counted", me, have, need, leader = best.leader, wait = Ms(wait_ms))
+        }
+        AllVotersHeard { vote, tally } => {
+            say!("why-all-voters-heard", me, leader = vote.leader, have = tally.have)
+        }
+        ReportCounted { from, vote, tally: tally @ Tally { have, need, .. } } => {
+            say!(
+                "why-report-counted",
+                me,
+                from,
+                leader = vote.leader,
+                have,
+                need,
+                enough = tally.is_quorum()
+            )
+        }
+        VoteRepeated { to, next_wait_ms } => {
+            say!("why-vote-sent-again", me, to, wait = Ms(next_wait_ms))
+        }
+        ChallengeFailed { from } => say!("why-challenge-failed", me, from),
 
         LeaderDialFailed { leader, attempt, of } => {
             say!("why-dial-failed", me, leader, attempt, of)
@@ -216,10 +256,29 @@ fn say_of_voters(me: ServerId, decision: &Decision, of_server: Circumstances) ->
             say!("why-session-expired", me, session = format!("{:#x}", session.0), timeout)
         }
 
+        MembersProposed { ref list } => say!("why-members-proposed", me, voters = voters(list)),
+        MembersActivated { ref list, told_by } => {
+            let standing = match list.members.contains(me) {
+                true if list.members.is_voter(me) => "voter",
+                true => "observer",
+                false => "outside",
+            };
+            let (id, from) =
+                told_by.map_or(("why-members-activated", me), |from| ("why-members-learnt", from));
+            let standing = t!("why-standing", me, standing);
+            say!(id, me, from, voters = voters(list), standing)
+        }
+        MembersDropped { ref list } => say!("why-members-dropped", me, voters = voters(list)),
+        HandedOver { leader, .. } => say!("why-handed-over", me, leader, own = leader == me),
+
         LearnerDropped { learner, why } => learner_dropped(me, learner, why),
         Abdicated { why } => abdicated(me, why),
         LeaderAbandoned { leader, why } => leader_abandoned(me, leader, why),
     }
+}
+
+fn voters(of: &List) -> String {
+    list(of.members.voters.iter().copied().map(name))
 }
 
 fn vote_compared(
@@ -240,13 +299,20 @@ fn vote_compared(
         None => t!("why-rank-same"),
         _ if loser == Vote::BLANK => t!("why-rank-blank"),
         Some(Criterion::PeerEpoch) => t!("why-rank-epoch", leader, other),
+        Some(Criterion::Zxid) if !held.has_epoch() => t!("why-rank-zxid-alone", leader),
         Some(Criterion::Zxid) => t!("why-rank-zxid", leader, other),
         Some(Criterion::ServerId) if winner.zxid == Zxid::ZERO => t!("why-rank-id-empty"),
         Some(Criterion::ServerId) => t!("why-rank-id"),
     };
     match newer_round {
         _ if is_observer => say!("why-vote-observed", me, leader, reason),
+        Some(round) if !held.has_epoch() => {
+            say!("why-older-newer-round", me, round, leader, reason)
+        }
         Some(round) => say!("why-vote-newer-round", me, round, leader, reason),
+        None if !incoming_wins && !held.has_epoch() => {
+            say!("why-older-kept", me, from, leader, reason)
+        }
         None if incoming_wins => {
             say!("why-vote-switches", me, leader, other, reason, own = other == me)
         }
@@ -273,6 +339,7 @@ fn learner_dropped(me: ServerId, learner: ServerId, why: Dropped) -> Saying {
     match why {
         Dropped::NotLeading => say!("why-dropped-not-leading", me, learner),
         Dropped::NotAMember => say!("why-dropped-not-a-member", me, learner),
+        Dropped::OtherMembers => say!("why-dropped-other-members", me, learner),
         Dropped::LinkClosed => say!("why-dropped-link-closed", me, learner),
         Dropped::Replaced => say!("why-dropped-replaced", me, learner),
         Dropped::Silent { limit_ms } => {
@@ -298,6 +365,7 @@ fn abdicated(me: ServerId, why: Abdication) -> Saying {
             say!("why-abdicated-outbid", me, learner, accepted, epoch)
         }
         Abdication::BetterVoter { learner } => say!("why-abdicated-better-voter", me, learner),
+        Abdication::NotAVoter => say!("why-abdicated-not-a-voter", me),
         Abdication::Rollover { last_zxid } => say!("why-abdicated-rollover", me, last_zxid),
     }
 }
@@ -313,6 +381,10 @@ fn leader_abandoned(me: ServerId, leader: ServerId, why: Abandoned) -> Saying {
         Abandoned::AnotherEnsemble => say!("why-abandoned-another-ensemble", me, leader),
         Abandoned::EpochBehind { offered, accepted } => {
             say!("why-abandoned-epoch-behind", me, leader, offered, accepted)
+        }
+        Abandoned::LeaderRemoved => say!("why-abandoned-leader-removed", me, leader),
+        Abandoned::RoleChanged { is_observer } => {
+            say!("why-abandoned-role-changed", me, leader, is_observer)
         }
         Abandoned::Gap { got, last } => say!("why-abandoned-gap", me, leader, got, last),
         Abandoned::UnexpectedPacket => say!("why-abandoned-unexpected", me, leader),

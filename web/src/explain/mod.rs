@@ -28,8 +28,8 @@ pub use cause::summary;
 pub use findings::findings;
 pub use mistakes::mistakes;
 pub use names::{
-    entry_name, fault_name, list, message_detail, message_name, milestone_label, op_name,
-    side_name, silence_words, token_name,
+    algorithm_name, entry_name, fault_name, list, message_detail, message_name, milestone_label,
+    op_name, share_words, side_name, silence_words, tally_words, token_name,
 };
 pub use origin::origin;
 
@@ -92,7 +92,11 @@ pub fn main_decision(record: &Record) -> Option<&Decision> {
 fn weight(decision: &Decision) -> u8 {
     use zabscope_node::decision::variants::*;
     match decision {
-        Abdicated { .. } | LeaderAbandoned { .. } | Established { .. } => 6,
+        HandedOver { .. } => 7,
+        Abdicated { .. }
+        | LeaderAbandoned { .. }
+        | Established { .. }
+        | MembersActivated { .. } => 6,
         Elected { .. } | Committed { .. } | Truncated { .. } => 5,
         VoteCompared { comparison, theirs, mine, .. }
             if comparison.incoming_wins || theirs > mine =>
@@ -100,7 +104,10 @@ fn weight(decision: &Decision) -> u8 {
             4
         }
         ElectionStarted { .. } | EpochChosen { .. } | EpochAgreed { .. } | SyncChosen { .. } => 4,
-        QuorumReached { .. } | App(ServiceDecision::Proposed { .. }) => 3,
+        QuorumReached { .. }
+        | PollCounted { .. }
+        | MembersProposed { .. }
+        | App(ServiceDecision::Proposed { .. }) => 3,
         _ => Class::of(decision) as u8,
     }
 }

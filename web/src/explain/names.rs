@@ -1,7 +1,7 @@
 //! Short names: of messages, faults, operations and milestones.
 
 use zabscope_node::model::op;
-use zabscope_node::{State, Vote};
+use zabscope_node::{Algorithm, Datagram, Notification, Share, State, Tally, Vote};
 use zabscope_sim::Entry;
 use zabscope_trace::timeline::{Milestone, Silence, Step};
 use zabscope_trace::{Cause, Envelope, Fault, Route, Wire};
@@ -17,6 +17,24 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(items).join(&t!("list-separator"))
 }
 
+/// "0 · LeaderElection".
+pub fn algorithm_name(algorithm: Algorithm) -> String {
+    t!(&format!("algorithm-{}", u8::from(algorithm)))
+}
+
+/// "2, needs 3".
+pub fn share_words(Share { have, need, unit }: Share) -> String {
+    t!("report-count", have, need, unit = unit.to_string())
+}
+
+/// The same for both lists of a joint quorum.
+pub fn tally_words(tally: Tally) -> String {
+    match &Vec::from_iter(tally.shares().map(share_words))[..] {
+        [old, new] => t!("report-count-joint", old, new),
+        only => only.concat(),
+    }
+}
+
 /// "S3 votes for S3", "PROPOSAL 1:4".
 pub fn message_name(&Envelope { from, message, .. }: &Envelope, from_observer: bool) -> String {
     match message {
@@ -29,7 +47,16 @@ pub fn message_name(&Envelope { from, message, .. }: &Envelope, from_observer: b
             (State::Leading, _) => t!("message-leads", from),
             (_, leader) => t!("message-follows", from, leader),
         },
-        Wire::Diff(zxid)
+        Wire::Datagram(
+            Datagram::Vote { notification: Notification { vote, .. }, .. }
+            | Datagram::Answer { vote, .. },
+        ) => {
+            t!("message-votes", from, leader = vote.leader)
+        }
+        Wire::Datagram(_) => t!(&format!("token-{}", message.name())),
+        Wire::CommitAndActivate { zxid, .. }
+        | Wire::InformAndActivate { zxid, .. }
+        | Wire::Diff(zxid)
         | Wire::Trunc(zxid)
         | Wire::Snap(zxid)
         | Wire::Proposal(zxid)
@@ -55,6 +82,20 @@ pub fn message_detail(message: &Wire) -> Option<String> {
             let epoch = current_epoch.map_or("−1".to_owned(), |epoch| epoch.to_string());
             t!("message-history", epoch, zxid = last_zxid)
         }
+        Wire::Datagram(
+            Datagram::Vote { notification: n, .. } | Datagram::Ack { stance: n, .. },
+        ) => {
+            t!(
+                "message-older-vote",
+                state = n.state,
+                leader = n.vote.leader,
+                round = n.round,
+                zxid = n.vote.zxid
+            )
+        }
+        Wire::CommitAndActivate { leader, .. } | Wire::InformAndActivate { leader, .. } => {
+            t!("token-leads", leader)
+        }
         Wire::Request { op } => op_name(op).to_owned(),
         _ => return None,
     })
@@ -73,6 +114,15 @@ pub fn token_name(envelope: &Envelope, from_observer: bool) -> String {
         }
         Wire::Notification(n) if from_observer || n.vote == Vote::BLANK => t!("token-asks"),
         Wire::Notification(n) => t!("token-vote", leader = n.vote.leader),
+        Wire::Datagram(
+            Datagram::Vote { notification: Notification { vote, .. }, .. }
+            | Datagram::Answer { vote, .. },
+        ) => {
+            t!("token-vote", leader = vote.leader)
+        }
+        Wire::CommitAndActivate { zxid, .. } | Wire::InformAndActivate { zxid, .. } => {
+            t!("token-activate", zxid)
+        }
         Wire::Handshake(_) | Wire::NewLeader(_) => envelope.message.name().to_owned(),
         _ => message_name(envelope, from_observer),
     }
@@ -125,6 +175,7 @@ pub fn fault_name(fault: &Fault) -> String {
         Fault::Delay { route, ms } => {
             t!("fault-delay", route = route_name(route), delay = Ms((*ms).into()))
         }
+        Fault::Duplicate(route) => t!("fault-duplicate", route = route_name(route)),
         Fault::Mend(route) => t!("fault-mend", route = route_name(route)),
         Fault::Reset(route) => t!("fault-reset", route = route_name(route)),
         Fault::Partition(groups) if groups.is_empty() => t!("fault-partition-ends"),
@@ -161,6 +212,7 @@ pub fn milestone_label(step: &Step, is_observer: bool) -> Option<String> {
         Milestone::Commits(zxid) => t!("label-commits", zxid),
         Milestone::Answers => t!("label-answers"),
         Milestone::GivesUp => t!("label-gives-up"),
+        Milestone::Activates => t!("label-activates"),
         Milestone::Exits => t!("label-exits"),
         Milestone::Violation => t!("label-violation"),
         Milestone::Gap => t!("label-gap"),

@@ -24,6 +24,7 @@ const RARE: &str = r#"[
     {"election_started": {"round": 1, "vote": {"leader": 1, "zxid": "0xffffffffffffffff", "peer_epoch": 0}}},
     {"vote_ignored": {"from": 2, "why": "we_lost_data"}},
     {"abdicated": {"why": {"better_voter": {"learner": 2}}}},
+    {"challenge_failed": {"from": 2}},
     {"passwords_differ": {"peer": 2}},
     {"trunc_impossible": {"to": "1:1"}},
     {"diff_has_gap": {"got": "1:3", "last": "1:1"}},
@@ -44,12 +45,20 @@ const RARE: &str = r#"[
     {"leader_abandoned": {"leader": 2, "why": {"epoch_behind": {"offered": 1, "accepted": 2}}}}
 ]"#;
 
+const OVER_UDP: &str = r#"version = 2
+voters = 3
+script = ["start 1 2 3", "until serving", "crash 3", "duplicate 1-2", "wait 20s", "start 3", "wait 9s"]"#;
+
 /// In a test, a missing message or a missing argument panics.
 #[test]
 fn every_step_of_faulty_runs_and_every_kind_of_decision_is_explained_in_both_languages() {
     let (mut steps, mut seen) = (Vec::new(), HashMap::new());
-    for seed in 0..12 {
-        let run = Run::play(fuzz::trial(seed, &[], &mut Default::default()).scenario).unwrap();
+    let faulty = (0..12).map(|seed| fuzz::trial(seed, &[], &mut Default::default()).scenario);
+    let older = (0..3).map(|alg| format!("settings.election_alg = {alg}\n{OVER_UDP}"));
+    for scenario in
+        faulty.chain(older.map(|text| zabscope_sim::Scenario::from_toml(&text).unwrap()))
+    {
+        let run = Run::play(scenario).unwrap();
         // Most steps are alike, so keep only a few of each kind.
         let is_novel = |step: &&Step| {
             let kinds = Vec::from_iter(step.record.decisions.iter().map(discriminant));

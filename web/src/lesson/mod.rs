@@ -1,5 +1,6 @@
 //! The pages of the course. `zabscope-course` plays the lessons, and docs/teaching.md describes them.
 
+mod elections;
 mod guide;
 mod list;
 mod majorities;

@@ -4,6 +4,7 @@ use gloo::utils::window;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
+use super::elections::Elections;
 use super::guide::{self, Guide, Msg};
 use super::majorities::Majorities;
 use super::place::{self, Failure, Place};
@@ -249,9 +250,14 @@ impl Component for LessonPage {
         let figure =
             staged.stops.iter().filter(|(at, _)| *at <= position).find_map(|it| it.1.figure);
         let (instead_of_stage, instead_of_why) = figure
-            .map(|Figure::Majorities| {
-                let words = html!(<><h2>{t!("majorities-title")}</h2><p>{rich!("majorities-title.text")}</p></>);
-                (html!(<Majorities />), words)
+            .map(|figure| {
+                let (id, figure) = match figure {
+                    Figure::Majorities => ("majorities-title", html!(<Majorities />)),
+                    Figure::Elections => {
+                        ("elections-about", html!(<Elections scenario={staged.scenario.clone()} />))
+                    }
+                };
+                (figure, html!(<><h2>{t!(id)}</h2><p>{rich!(&format!("{id}.text"))}</p></>))
             })
             .unzip();
         let explores =

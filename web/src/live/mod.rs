@@ -223,7 +223,10 @@ impl LivePage {
         // the user named stay on one screen even if their member lists differ, since that
         // difference may be the fault.
         let is_another = |first: &Hello| {
-            first.members != hello.members || (hello.demo && first.boot != hello.boot)
+            // A server that restarts after a change of members names the list that we have seen it take.
+            let is_followed = self.watch.as_ref().is_some_and(|it| it.members() == hello.members);
+            (first.members != hello.members && !is_followed)
+                || (hello.demo && first.boot != hello.boot)
         };
         let first = self.watch.as_ref().and_then(|watch| watch.hello.as_ref());
         if first.is_none_or(|first| is_own && is_another(first)) {

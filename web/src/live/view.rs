@@ -218,6 +218,9 @@ impl LivePage {
 fn command(action: Action) -> Vec<DemoCommand> {
     match action {
         Action::Start(id) => vec![DemoCommand::Start(id)],
+        Action::AddServer => vec![DemoCommand::Add(None)],
+        Action::MakeVoter(id) => vec![DemoCommand::Add(Some(id))],
+        Action::Remove(id) => vec![DemoCommand::Remove(id)],
         Action::Write(id) => vec![DemoCommand::Write(Some(id))],
         Action::Fault(fault) => vec![DemoCommand::Fault(fault)],
         Action::Mend(faults) => faults.into_iter().map(DemoCommand::Fault).collect(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use zabscope_forensics::Insight;
 use zabscope_forensics::diagnose::Notes;
-use zabscope_node::{ServerId, Time};
+use zabscope_node::{Members, ServerId, Time};
 use zabscope_trace::live::{Episodes, Strip, Vitals};
 use zabscope_trace::observed::Report;
 use zabscope_trace::timeline::{Position, Scene, Timeline};
@@ -62,6 +62,10 @@ impl Watch {
             this.moments.push_back(this.strip.watched().as_secs_f64() * 1000.0);
         });
         Self { feed: Feed::real(timeline), ..this }
+    }
+
+    pub fn members(&self) -> Members {
+        self.feed.timeline.borrow().latest().members.clone()
     }
 
     fn of(timeline: Timeline) -> Self {

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use zabscope_sim::{ClientOp, Command, Run, ScenarioError};
+use zabscope_node::{ServerId, State};
+use zabscope_sim::{ClientOp, Command, Condition, Run, ScenarioError};
 use zabscope_trace::timeline::{Position, Scene};
 use zabscope_trace::{Cause, Class, ClientEvent, Envelope, Fault, Record};
 
@@ -31,9 +32,26 @@ impl From<Vec<Command>> for Deed {
     }
 }
 
-impl From<Action> for Deed {
-    fn from(action: Action) -> Self {
+impl Deed {
+    pub fn of(action: Action, scene: &Scene) -> Self {
+        let reconfig = |verb: &str, id: ServerId| {
+            let serving = scene.cards.values().filter(|card| card.is_serving());
+            let via =
+                serving.max_by_key(|card| (card.id != id, card.state() == Some(State::Leading)));
+            let line = format!("reconfig {} {verb} {id}", via.map_or(id, |card| card.id));
+            line.parse().expect("it is well formed")
+        };
         Self::from(match action {
+            Action::AddServer => {
+                let id = ServerId(scene.cards.keys().last().map_or(1, |last| last.0 + 1));
+                vec![
+                    Command::Join(id),
+                    Command::Until(Condition::Serving(Some(id))),
+                    reconfig("add", id),
+                ]
+            }
+            Action::MakeVoter(id) => vec![reconfig("add", id)],
+            Action::Remove(id) => vec![reconfig("remove", id)],
             Action::Start(id) => vec![Command::Start(vec![id])],
             Action::Write(id) => vec![Command::WriteVia(id)],
             Action::Read(id) => vec![Command::ReadVia(id)],
@@ -49,9 +67,7 @@ impl From<Action> for Deed {
             }
         })
     }
-}
 
-impl Deed {
     /// A command as the user typed it.
     pub fn typed(text: &str, scene: &Scene) -> Result<Self, Problem> {
         let command: Command = text.parse().map_err(|it| Problem::NotACommand(format!("{it}")))?;
@@ -60,7 +76,7 @@ impl Deed {
             Command::Begin => Err(Problem::OnlyInFiles),
             Command::Fault(Fault::Mend(route)) => match scene.mending(route) {
                 faults if faults.is_empty() => Err(Problem::NothingToMend),
-                faults => Ok(Action::Mend(faults).into()),
+                faults => Ok(Self::of(Action::Mend(faults), scene)),
             },
             command => Ok(vec![command].into()),
         }
@@ -92,6 +108,7 @@ impl Deed {
             }
             [
                 Command::Client { .. }
+                | Command::Reconfig { .. }
                 | Command::Write { .. }
                 | Command::Read(_)
                 | Command::WriteVia(_)
@@ -116,6 +133,7 @@ impl Deed {
     pub fn name(&self) -> String {
         match &self.commands[..] {
             [Command::Read(id), _, ..] => t!("deed-write-then-crash", id),
+            [Command::Join(id), _, _] => t!("deed-add-server", id),
             [Command::Fault(fault), ..] => fault_name(fault),
             [Command::GcPause { server, .. }] => fault_name(&Fault::Pause(*server)),
             [Command::PowerCut(id)] => fault_name(&Fault::PowerLoss(*id)),

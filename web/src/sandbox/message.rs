@@ -28,6 +28,7 @@ pub enum Msg {
     Open(File),
     Save,
     Seek(Position),
+    Choose(crate::screen::Action),
     Act(Deed),
     EditSetup(Box<Draft>),
     EditCommand(String),

@@ -37,7 +37,7 @@ use runs::{Origin, Runs};
 use crate::browser::{download, focus, now_ms, text_of};
 use crate::content::library;
 use crate::route::{self, Route};
-use crate::screen::{Action, Guidance, Opened, Screen, Slots};
+use crate::screen::{Guidance, Opened, Screen, Slots};
 use crate::settings::{SettingsHandle, recall_in_tab, remember_in_tab};
 use crate::topbar::TopBar;
 use crate::widgets::notice;
@@ -240,6 +240,10 @@ impl Component for Sandbox {
                 return true;
             }
             Msg::Act(deed) => _ = self.act(deed),
+            Msg::Choose(action) => {
+                let scene = self.runs.feed().timeline.borrow().scene(self.runs.position());
+                self.act(Deed::of(action, &scene));
+            }
             Msg::EditSetup(draft) => self.typed.setup = Some(*draft),
             Msg::EditCommand(text) => self.typed.command = text,
             Msg::RunCommand => {
@@ -310,7 +314,7 @@ impl Component for Sandbox {
             <TopBar presentable=true>{attempt.map_or_else(|| controls::top(runs, &send), |it| it.top(&send))}</TopBar>
             {notice}
             <Screen feed={runs.feed().clone()} position={runs.position()} on_seek={link.callback(Msg::Seek)}
-                on_act={link.callback(|action: Action| Msg::Act(action.into()))} {guidance} {slots} />
+                on_act={link.callback(Msg::Choose)} {guidance} {slots} />
         </>}
     }
 

@@ -55,13 +55,13 @@ pub fn show(
 }
 
 fn clients(runs: &Runs, command: &str, send: &Callback<Msg>) -> Html {
-    let members = runs.run().scenario().members();
+    let cards = runs.feed().timeline.borrow().scene(runs.position()).cards;
     let through = |title: String, label: &str, command: fn(ServerId) -> Command| {
         let button = |id: ServerId| {
             let onclick = send.reform(move |_| Msg::Act(vec![command(id)].into()));
             html!(<button data-command={format!("{label} {id}")} {onclick}>{name(id)}</button>)
         };
-        html!(<><h3>{title}</h3><div class="buttons">{for members.all().map(button)}</div></>)
+        html!(<><h3>{title}</h3><div class="buttons">{for cards.keys().copied().map(button)}</div></>)
     };
     let onsubmit = send.reform(|event: SubmitEvent| {
         event.prevent_default();

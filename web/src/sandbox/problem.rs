@@ -89,6 +89,10 @@ impl Problem {
             Self::Scenario(ScenarioError::Weights) => {
                 rich!("problem-weights", limit = limits::WEIGHT)
             }
+            Self::Scenario(ScenarioError::JoinsOutOfTurn { id, next }) => {
+                rich!("problem-joins-out-of-turn", id, next)
+            }
+            Self::Scenario(ScenarioError::OlderElection) => rich!("problem-older-election"),
             Self::Scenario(ScenarioError::ClientName) => rich!("problem-client-name"),
             Self::Scenario(ScenarioError::Senseless(Senseless::LinkToItself(id))) => {
                 rich!("problem-link-to-itself", id)

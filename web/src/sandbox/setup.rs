@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use strum::VariantArray;
 use yew::prelude::*;
-use zabscope_node::{Epoch, ServerId, Switch};
+use zabscope_node::{Algorithm, Epoch, ServerId, Switch};
 use zabscope_sim::{Initial, Scenario, ScenarioError, Settings, limits};
 
 use super::problem::Problem;
+use crate::explain::algorithm_name;
 use crate::i18n::name;
 use crate::widgets::{checkbox, select, typed};
 
@@ -209,6 +210,7 @@ pub fn Setup(props: &Props) -> Html {
         let factor = if from_log { -1.0 } else { Settings::default().snapshot_size_factor };
         draft.scenario.settings.snapshot_size_factor = factor;
     });
+    let algorithms = Algorithm::VARIANTS.iter().map(|it| (*it, algorithm_name(*it)));
     let early = draft.scenario.settings.early_finalize;
     html! {
         <form class="setup" {onsubmit}>
@@ -227,6 +229,7 @@ pub fn Setup(props: &Props) -> Html {
             </table>
             <h3>{t!("setup-settings")}</h3>
             <div class="fields">{for (0..NUMBERS.len()).map(|index| form.number(index))}</div>
+            <label class="wide">{"electionAlg"}{select("electionAlg".to_owned(), algorithms, &draft.scenario.settings.election_alg, form.edit(|d, alg| d.scenario.settings.election_alg = alg))}</label>
             {checkbox(t!("setup-from-log"), from_log, toggle_from_log)}
             {checkbox(t!("setup-early"), early, form.edit(|d, ()| d.scenario.settings.early_finalize ^= true))}
             <h3>{t!("setup-switches")}</h3>

@@ -14,6 +14,10 @@ pub enum Action {
     /// The leader logs a write, and dies before sending it.
     WriteThenCrash(ServerId),
     GcPause(ServerId),
+    /// Starts a new server, and makes it a voter.
+    AddServer,
+    MakeVoter(ServerId),
+    Remove(ServerId),
     Fault(Fault),
     /// These faults together mend part of a link, and leave the rest as it was.
     Mend(Vec<Fault>),
@@ -29,6 +33,9 @@ impl Action {
             self,
             Self::Start(_)
                 | Self::Write(_)
+                | Self::AddServer
+                | Self::MakeVoter(_)
+                | Self::Remove(_)
                 | Self::Mend(_)
                 | Self::Fault(
                     Crash(_) | Pause(_) | Resume(_) | Cut(_) | Mend(_) | Partition(_) | Heal
@@ -49,6 +56,9 @@ impl Action {
             Self::Read(_) => "read",
             Self::WriteThenCrash(_) => "write-then-crash",
             Self::GcPause(_) => "gc-pause",
+            Self::AddServer => "add-server",
+            Self::MakeVoter(_) => "make-voter",
+            Self::Remove(_) => "remove-server",
             Self::Fault(fault) => match fault {
                 Fault::Myid { id: None, .. } => "delete-myid",
                 Fault::Myid { .. } => "copy-myid",
@@ -56,6 +66,7 @@ impl Action {
                 Fault::FillDisk(_) | Fault::FreeDisk(_) => "fill-disk",
                 Fault::Unresolved(_) | Fault::Resolved(_) => "unresolved",
                 Fault::Lossy { .. } => "lossy",
+                Fault::Duplicate(_) => "duplicate",
                 Fault::Crash(_) if is_real => "kill",
                 Fault::Crash(_) => "crash",
                 Fault::PowerLoss(_) => "power-loss",
@@ -95,6 +106,18 @@ pub fn server_actions(card: &Card) -> Vec<Action> {
             .extend((card.state() == Some(State::Leading)).then_some(Action::WriteThenCrash(id)));
     }
     actions
+}
+
+/// The changes of members that concern this server. Each is a request, so some server must serve.
+pub fn member_actions(id: ServerId, scene: &Scene) -> Vec<Action> {
+    let members = &scene.members;
+    let actions = [
+        (!members.is_voter(id)).then_some(Action::MakeVoter(id)),
+        (members.contains(id) && members.voters != [id].into()).then_some(Action::Remove(id)),
+        Some(Action::AddServer),
+    ];
+    let is_possible = members.groups.is_empty() && scene.cards.values().any(Card::is_serving);
+    actions.into_iter().flatten().filter(|_| is_possible).collect()
 }
 
 /// The faults that an operator meets, and a student needs less often.

@@ -4,10 +4,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use yew::prelude::*;
-use zabscope_node::{Port, ServerId, Switch, Time};
+use zabscope_node::{Algorithm, Port, ServerId, Switch, Time};
 use zabscope_sim::{Inside, Moment};
 use zabscope_trace::timeline::{Fate, Flight, Position, Presence, Scene, Step, Timeline};
-use zabscope_trace::{Cause, DemoData, Envelope, Evidence, Record, Wire};
+use zabscope_trace::{Cause, DemoData, Envelope, Evidence, Fault, Record, Wire};
 
 use super::action::Action;
 use super::geometry::Size;
@@ -132,13 +132,15 @@ impl View<'_> {
         watched && !is_stale && (self.options.show_routine || !routine)
     }
 
+    /// Whether it only listens in elections, as an observer does, or a server outside the list.
     pub fn is_observer(&self, id: ServerId) -> bool {
         self.scene.members.observers.contains(&id)
+            || (self.scene.is_outside(id) && !self.scene.voters_of(id).contains(&id))
     }
 
     pub fn circumstances(&self, record: &Record) -> Circumstances {
         Circumstances {
-            is_observer: record.server.is_some_and(|id| self.is_observer(id)),
+            is_observer: record.server.is_some_and(|id| self.scene.members.observers.contains(&id)),
             acks_early: self.inside().is_some_and(|inside| inside.is_on(Switch::AckBeforeFsync)),
         }
     }
@@ -161,7 +163,15 @@ impl View<'_> {
     }
 
     pub fn allows(&self, action: &Action) -> bool {
-        self.props.on_act.is_some() && (!self.props.is_real() || action.is_possible_for_real())
+        let uses_udp = self.inside().is_some_and(|inside| inside.election_alg() != Algorithm::Fast);
+        let fits_election = match action {
+            Action::AddServer | Action::MakeVoter(_) | Action::Remove(_) => !uses_udp,
+            Action::Fault(Fault::Duplicate(_)) => uses_udp,
+            _ => true,
+        };
+        self.props.on_act.is_some()
+            && fits_election
+            && (!self.props.is_real() || action.is_possible_for_real())
     }
 
     /// Nothing, if this action cannot be taken here.

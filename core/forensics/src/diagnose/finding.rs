@@ -182,10 +182,6 @@ pub enum Kind {
         address: String,
         host: String,
     },
-    NewerMembers {
-        server: Option<ServerId>,
-        path: String,
-    },
     MyidMissing,
     MyidUnlisted {
         id: ServerId,

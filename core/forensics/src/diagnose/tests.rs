@@ -73,7 +73,13 @@ fn list(source: &str, third: (&str, u16)) -> MemberList {
         others: Vec::new(),
     };
     let servers = (1..).map(ServerId).zip([("a", 3888), ("b", 3888), third].map(entry)).collect();
-    MemberList { source: source.into(), is_file: true, owner: Some(ServerId(3)), servers }
+    MemberList {
+        source: source.into(),
+        is_file: true,
+        owner: Some(ServerId(3)),
+        servers,
+        version: Default::default(),
+    }
 }
 
 fn probe(server: i64, address: &str, ip: &str, reach: Reach) -> Probe {

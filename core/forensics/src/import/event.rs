@@ -1,6 +1,6 @@
 //! What a message says, in the wordings of releases 3.4.0 to 3.9.
 
-use zabscope_node::decision::Awaited;
+use zabscope_node::decision::{Awaited, List};
 use zabscope_node::{Epoch, Notification, Round, ServerId, State, SyncMode, Vote, Zxid};
 
 use super::scan::{after, hex, number, number_after, zxid_after};
@@ -62,9 +62,17 @@ pub enum Event {
     Established(Epoch),
     LearnerLeft,
     StepsDown(Option<StepDown>),
+    /// A client has asked for other members. Apache logs neither which, nor whether it got them.
+    ReconfigAsked,
 
     // Only in zabscope's own log
     Voters(usize),
+    Members(List),
+    /// `leader` is `None` if it is the server itself.
+    HandedOver {
+        state: State,
+        leader: Option<ServerId>,
+    },
     Looks {
         round: Round,
         vote: Vote,
@@ -122,7 +130,7 @@ pub struct Window {
 impl Event {
     /// Whether a message of level INFO is worth reading further. Most are not.
     pub fn may_be(message: &str) -> bool {
-        const OPENINGS: [&str; 27] = [
+        const OPENINGS: [&str; 29] = [
             "Notification",
             "New election",
             "LOOKING",
@@ -150,6 +158,8 @@ impl Event {
             "binding to port",
             "My election bind",
             "Detected pause",
+            "Incremental reconfig",
+            "Non-incremental reconfig",
         ];
         OPENINGS.iter().any(|opening| message.starts_with(opening))
     }
@@ -167,6 +177,9 @@ impl Event {
                 Self::Becomes(message.parse().ok()?)
             }
             "Starting" if is("Starting quorum peer") => Self::Started,
+            "Incremental" | "Non-incremental" if message.ends_with(" reconfig") => {
+                Self::ReconfigAsked
+            }
             "Exiting" if is("Exiting JVM") => Self::Exits,
             "New" if is("New election") => {
                 let zxid = after(message, "roposed zxid")?.trim_start_matches([' ', '=']);

@@ -1,13 +1,25 @@
 //! What a line of zabscope's own log says. `server/src/daemon/journal.rs` writes these lines.
 
-use zabscope_node::{Epoch, Round, ServerId, State, Vote, Zxid};
+use std::collections::BTreeMap;
+
+use zabscope_node::decision::List;
+use zabscope_node::{Epoch, Members, Round, ServerId, State, Vote, Zxid};
 
 use super::event::{Event, Loss, StepDown};
 use super::scan::{after, number_after};
 
 /// Whether a message of level INFO is worth reading further.
 pub fn may_be(message: &str) -> bool {
-    let openings = ["zabscope ", "is ", "begins ", "syncs S", "serves epoch ", "stops: "];
+    let openings = [
+        "zabscope ",
+        "is ",
+        "begins ",
+        "syncs S",
+        "serves epoch ",
+        "stops: ",
+        "activates ",
+        "learns from ",
+    ];
     openings.iter().any(|opening| message.starts_with(opening))
 }
 
@@ -32,6 +44,10 @@ fn event(message: &str) -> Option<Event> {
     let vote = || Some(Vote { leader: id("for S")?, zxid: zxid("zxid ")?, peer_epoch: epoch()? });
     Some(if is("is LOOKING") {
         Event::Looks { round: round()?, vote: vote().unwrap_or(Vote::BLANK) }
+    } else if is("is ") && message.ends_with("named by the last leader") {
+        Event::HandedOver { state: word("is ")?.parse().ok()?, leader: id("ING S") }
+    } else if is("activates ") || is("learns from ") {
+        Event::Members(list(after(message, "member list ")?)?)
     } else if is("is ") {
         let state: State = word("is ")?.parse().ok()?;
         Event::Chose { state, leader: id("ING S"), round: round()?, vote: vote() }
@@ -61,4 +77,24 @@ fn event(message: &str) -> Option<Event> {
     } else {
         return None;
     })
+}
+
+/// Reads `1:5 (voters S1 S2; observers S4; group S1*2 S2*1)`.
+fn list(text: &str) -> Option<List> {
+    let (version, parts) = text.strip_suffix(')')?.split_once(" (")?;
+    let server = |word: &str| {
+        let (id, weight) = word.split_once('*').unwrap_or((word, "1"));
+        Some((ServerId(id.strip_prefix('S')?.parse().ok()?), weight.parse().ok()?))
+    };
+    let mut members = Members::default();
+    for part in parts.split("; ") {
+        let (kind, servers) = part.split_once(' ')?;
+        let servers: BTreeMap<_, _> = servers.split(' ').map(server).collect::<Option<_>>()?;
+        match kind {
+            "voters" => members.voters.extend(servers.keys()),
+            "observers" => members.observers.extend(servers.keys()),
+            _ => members.groups.push(servers),
+        }
+    }
+    Some(List { version: version.parse().ok()?, members: Box::new(members) })
 }

@@ -34,6 +34,17 @@ impl Roster {
         servers: &BTreeMap<ServerId, Vec<Entry>>,
     ) -> (Members, Option<QuorumRule>) {
         let (mentioned, mut listed) = (mentioned(servers), Members::default());
+        // After a change, a start script's lines and a count of voters may be out of date.
+        let events = || servers.values().flatten().map(|entry| &entry.event);
+        let lists =
+            events().filter_map(|it| if let Event::Members(list) = it { Some(list) } else { None });
+        match lists.min_by_key(|list| list.version) {
+            Some(first) if first.version.counter() == 0 => {
+                return (*first.members.clone(), Some(QuorumRule::of(&first.members)));
+            }
+            None if events().all(|event| *event != Event::ReconfigAsked) => {}
+            _ => return (mentioned, None),
+        }
         for (key, value) in &self.0 {
             let id = key.strip_prefix("server.").and_then(|id| id.parse().ok()).map(ServerId);
             let role = if value.contains(":observer") {
@@ -49,7 +60,7 @@ impl Roster {
             return (Members { groups: rule.groups(), ..listed }, Some(rule));
         }
         let all_named = Event::Voters(mentioned.voters.len());
-        let is_whole = servers.values().flatten().any(|entry| entry.event == all_named);
+        let is_whole = events().any(|event| *event == all_named);
         (mentioned, is_whole.then_some(QuorumRule::Majority))
     }
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::jute::{DecodeError, Reader};
-use super::{election, quorum};
-use crate::model::op;
-use crate::{Message, Packet, Zxid};
+use super::{datagram, election, quorum};
+use crate::model::{op, roster};
+use crate::{Datagram, Message, Packet, ServerId, Zxid};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Anatomy {
@@ -22,16 +22,16 @@ pub struct Field {
     pub value: String,
 }
 
-/// A server's address and member list belong to its driver, so here they are empty.
+/// A server's own address belongs to its driver, so here it is empty.
 pub fn of(message: &Message) -> Anatomy {
     let mut bytes = Vec::new();
     match message.clone() {
         Message::Handshake(id) => {
             election::encode(election::Frame::Handshake { id, address: "" }, &mut bytes);
         }
-        Message::Notification(notification) => {
-            let frame = election::Frame::Notification { notification, config: "" };
-            election::encode(frame, &mut bytes);
+        Message::Notification(notification, lists) => {
+            let config = &lists.as_ref().map(roster::text_of_both).unwrap_or_default();
+            election::encode(election::Frame::Notification { notification, config }, &mut bytes);
         }
         Message::Packet(packet) => {
             if let Some(mut snapshot) = quorum::encode(packet, &mut bytes) {
@@ -39,8 +39,16 @@ pub fn of(message: &Message) -> Anatomy {
             }
         }
     }
+    take_apart(bytes, |fields| fields.message(message))
+}
+
+pub fn of_datagram(from: ServerId, sent: Datagram) -> Anatomy {
+    take_apart(datagram::encode(from, sent), |fields| fields.datagram(sent))
+}
+
+fn take_apart(bytes: Vec<u8>, read: impl FnOnce(&mut Fields) -> Read) -> Anatomy {
     let mut fields = Fields { reader: Reader::new(&bytes), read: 0, found: Vec::new() };
-    fields.message(message).expect("the encoders write whole messages");
+    read(&mut fields).expect("the encoders write whole messages");
     Anatomy { fields: fields.found, bytes }
 }
 
@@ -106,6 +114,23 @@ impl<'a> Fields<'a> {
         self.read + self.reader.rest().len()
     }
 
+    fn datagram(&mut self, datagram: Datagram) -> Read {
+        match datagram {
+            Datagram::Poll { .. } => _ = self.int("xid")?,
+            Datagram::Answer { .. } => {
+                (self.int("xid")?, self.long("sid")?, self.long("leader")?, self.zxid()?);
+            }
+            _ => _ = (self.int("type")?, self.long("tag")?, self.int("state")?),
+        }
+        if let Datagram::Vote { .. } | Datagram::Ack { .. } = datagram {
+            (self.long("leader")?, self.zxid()?, self.long("epoch")?);
+        }
+        if let Datagram::Vote { .. } | Datagram::Challenge { .. } = datagram {
+            self.long("challenge")?;
+        }
+        self.up_to("unused", self.end())
+    }
+
     fn message(&mut self, message: &Message) -> Read {
         match message {
             Message::Handshake(_) => {
@@ -113,14 +138,15 @@ impl<'a> Fields<'a> {
                 self.long("sid")?;
                 self.text("address")
             }
-            Message::Notification(notification) => {
+            Message::Notification(notification, lists) => {
                 self.int("length")?;
                 self.field("state", Reader::i32, |code| format!("{code} {}", notification.state))?;
                 self.long("leader")?;
                 self.zxid()?;
                 self.long("electionEpoch")?;
                 self.long("peerEpoch")?;
-                self.int("version").map(drop)
+                self.int("version")?;
+                lists.iter().try_for_each(|_| self.text("config"))
             }
             Message::Packet(packet) => self.packet(packet),
         }
@@ -163,6 +189,10 @@ impl<'a> Fields<'a> {
                 self.long("time")?;
                 self.operation()?;
             }
+            Packet::CommitAndActivate { .. } | Packet::InformAndActivate { .. } => {
+                self.long("designatedLeader")?;
+            }
+            Packet::NewLeader(..) => return Ok("config"),
             _ => return Ok("data"),
         }
         Ok("…")

@@ -14,7 +14,8 @@ const MAX_FRAME: usize = 512 << 10;
 /// The first notification format that carries the member list.
 const VERSION: i32 = 2;
 /// In the order of their numbers on the wire.
-const STATES: [State; 4] = [State::Looking, State::Following, State::Leading, State::Observing];
+pub(super) const STATES: [State; 4] =
+    [State::Looking, State::Following, State::Leading, State::Observing];
 
 /// `address` and `config` are empty if the sender left them out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

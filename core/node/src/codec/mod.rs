@@ -2,6 +2,7 @@
 
 pub mod anatomy;
 pub mod client;
+pub mod datagram;
 pub mod election;
 pub mod jute;
 pub mod log;

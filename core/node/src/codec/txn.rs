@@ -19,6 +19,12 @@ pub fn validate(bytes: Bytes) -> Result<Txn, DecodeError> {
     Ok(Txn { zxid, bytes })
 }
 
+/// Whether it is a `reconfig`. This is asked of every transaction, so it reads only the type.
+pub fn is_reconfig(txn: &Txn) -> bool {
+    let reader = &mut Reader::new(&txn.bytes);
+    Header::read(reader).and_then(|_| reader.i32()) == Ok(op::RECONFIG)
+}
+
 impl Header {
     /// Like [`Record::of`], without the cost of the body.
     pub fn of(txn: &Txn) -> Self {

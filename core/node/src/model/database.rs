@@ -9,8 +9,8 @@ use imbl::OrdMap;
 use super::tree::is_canonical;
 use super::txn::{Body, Create, Header, Record, SetData};
 use super::znode::Meta;
-use super::{Acl, Tree, Znode, path};
-use crate::{SessionId, Zxid};
+use super::{Acl, Tree, Znode, path, roster};
+use crate::{Roster, SessionId, Zxid};
 
 /// The tree and the open sessions. Cloning costs nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,9 +114,10 @@ impl Database {
 
     /// Sets `/zookeeper/config`. Each server writes it from its own configuration, outside any
     /// transaction.
-    pub(crate) fn set_config(&mut self, text: &str, wall_ms: i64) {
+    pub(crate) fn set_config(&mut self, roster: &Roster, wall_ms: i64) {
+        let text = roster::text(roster);
         let set = SetData { path: path::CONFIG, data: Some(text.as_bytes()), version: -1 };
-        self.set_data(&set, Zxid::ZERO, wall_ms);
+        self.set_data(&set, roster.version, wall_ms);
     }
 
     fn set_data(&mut self, set: &SetData, zxid: Zxid, time_ms: i64) -> Option<&Znode> {

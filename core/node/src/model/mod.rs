@@ -3,10 +3,13 @@
 mod acl;
 mod database;
 mod grants;
+pub mod groups;
 mod identity;
 mod keys;
+pub mod member;
 pub mod op;
 pub mod path;
+pub mod roster;
 mod session;
 mod tree;
 pub mod txn;

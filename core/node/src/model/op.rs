@@ -78,6 +78,8 @@ codes! {
     MARSHALLING_ERROR = -5 "MarshallingError",
     UNIMPLEMENTED = -6 "Unimplemented",
     BAD_ARGUMENTS = -8 "BadArguments",
+    NEW_CONFIG_NO_QUORUM = -13 "NewConfigNoQuorum",
+    RECONFIG_IN_PROGRESS = -14 "ReconfigInProgress",
     NO_NODE = -101 "NoNode",
     NO_AUTH = -102 "NoAuth",
     BAD_VERSION = -103 "BadVersion",

@@ -37,7 +37,7 @@ pub enum Body<'a> {
         path: &'a str,
     },
     SetData(SetData<'a>),
-    /// Only an Apache leader makes these. To the tree it is a `SetData`.
+    /// A change of members. To the tree it is a `SetData` of `/zookeeper/config`.
     Reconfig(SetData<'a>),
     SetAcl {
         path: &'a str,

@@ -1,9 +1,10 @@
 //! The settings that affect clients, with their names in `zoo.cfg`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Passwords;
-use crate::ServerId;
+use crate::{Roster, ServerId};
 
 #[derive(Clone, Debug)]
 pub struct ServiceConfig {
@@ -36,8 +37,10 @@ pub struct ServiceConfig {
     pub super_digest: Option<String>,
     /// `znode.container.checkIntervalMs`: how often containers and TTL nodes are reaped.
     pub container_check_interval: Duration,
-    /// What `/zookeeper/config` holds. Empty for a standalone server.
-    pub config_text: String,
+    /// `standaloneEnabled`: whether a list with one voter means a standalone server.
+    pub standalone_enabled: bool,
+    /// What `/zookeeper/config` holds.
+    pub published: Option<Arc<Roster>>,
 }
 
 impl ServiceConfig {
@@ -59,7 +62,8 @@ impl ServiceConfig {
             extended_types: false,
             super_digest: None,
             container_check_interval: Duration::from_secs(60),
-            config_text: String::new(),
+            standalone_enabled: true,
+            published: None,
         }
     }
 

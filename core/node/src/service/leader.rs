@@ -8,12 +8,12 @@ use bytes::Bytes;
 use super::expiry::Expiry;
 use super::pending::Pending;
 use super::write::Writer;
-use super::{Effect, ServiceConfig};
-use crate::codec::client::Op;
+use super::{Effect, Ensemble, ServiceConfig};
+use crate::codec::client::{Op, ReconfigOp};
 use crate::codec::jute::Reader;
 use crate::model::op::{self, Code};
 use crate::model::txn::{Body, Header, Record};
-use crate::model::{Database, Request, Touch};
+use crate::model::{Database, Request, Touch, roster};
 use crate::{Now, ServerId, SessionId, Time, Txn, Zxid};
 
 /// The most nodes reaped in one sweep, to avoid flooding the followers. Apache has the same limit
@@ -46,7 +46,7 @@ impl Leadership {
     pub fn prepare(
         &mut self,
         now: Now,
-        (origin, request): (ServerId, &Request),
+        (origin, request, ensemble): (ServerId, &Request, Option<Ensemble>),
         zxid: Zxid,
         database: &Database,
         config: &ServiceConfig,
@@ -57,7 +57,7 @@ impl Leadership {
         let digest_before = draft.edits.digest;
         let mut writer = Writer::new(draft, header, &request.auth, config);
         let reader = &mut Reader::new(&request.body);
-        let ephemerals;
+        let (ephemerals, list);
         let body = match request.op {
             op::CREATE_SESSION => match reader.i32() {
                 Ok(timeout_ms)
@@ -75,7 +75,14 @@ impl Leadership {
             op::DELETE_CONTAINER if session == NO_SESSION => {
                 writer.reap(str::from_utf8(&request.body).unwrap_or_default())
             }
-            op::RECONFIG => Err(Code::RECONFIG_DISABLED),
+            op::RECONFIG => {
+                list = ensemble.ok_or(Code::RECONFIG_DISABLED).and_then(|ensemble| {
+                    self.expiry.admit_write(session, origin)?;
+                    let request = ReconfigOp::read(reader).map_err(|_| Code::MARSHALLING_ERROR)?;
+                    Ok(roster::text(&ensemble.judge(&request, zxid, config)?))
+                });
+                list.as_ref().map_err(|code| *code).and_then(|list| writer.reconfig(list))
+            }
             op => self.expiry.admit_write(session, origin).and_then(|()| {
                 writer.write(&Op::read(op, reader).map_err(|_| Code::MARSHALLING_ERROR)?)
             }),

@@ -16,6 +16,7 @@ mod order;
 mod password;
 mod pending;
 mod read;
+mod reconfig;
 mod refusal;
 mod report;
 #[cfg(test)]
@@ -28,7 +29,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use zabscope_zab::Term;
+use zabscope_zab::{Roster, Term};
 
 pub use config::ServiceConfig;
 use connection::{Connections, Stage};
@@ -36,6 +37,7 @@ use leader::Leadership;
 use order::Cxids;
 pub use password::Passwords;
 pub use read::MAX_MULTI_READ_FRAMES;
+pub use reconfig::Ensemble;
 pub use refusal::Refusal;
 pub use watches::WatchCounts;
 
@@ -122,9 +124,15 @@ impl Service {
         self.keys = keys;
     }
 
+    /// `/zookeeper/config` shows this list from the next time that we begin to serve. While we
+    /// serve, the transaction of the change sets it.
+    pub fn set_roster(&mut self, roster: Arc<Roster>) {
+        self.config.published = Some(roster);
+    }
+
     pub fn start_serving(&mut self, now: Now, term: Term) {
-        if !self.config.config_text.is_empty() {
-            self.database.set_config(&self.config.config_text, now.wall_ms);
+        if let Some(roster) = &self.config.published {
+            self.database.set_config(roster, now.wall_ms);
         }
         (self.term, self.zxid) = (Some(term), term.zxid);
         self.leadership =
@@ -238,10 +246,18 @@ impl Service {
     }
 
     /// Leader only: turns a write from a client of `origin` into transaction `zxid`.
-    /// A write that is refused becomes an error transaction.
-    pub fn prepare(&mut self, now: Now, origin: ServerId, request: &Request, zxid: Zxid) -> Txn {
+    /// A write that is refused becomes an error transaction. A `reconfig` is refused without an
+    /// `ensemble`.
+    pub fn prepare(
+        &mut self,
+        now: Now,
+        origin: ServerId,
+        request: &Request,
+        zxid: Zxid,
+        ensemble: Option<Ensemble>,
+    ) -> Txn {
         let leadership = self.leadership.as_mut().expect("only a serving leader prepares");
-        leadership.prepare(now, (origin, request), zxid, &self.database, &self.config)
+        leadership.prepare(now, (origin, request, ensemble), zxid, &self.database, &self.config)
     }
 
     /// Leader only: these sessions are alive.

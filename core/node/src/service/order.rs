@@ -42,6 +42,7 @@ impl Service {
             | Op::SetData { .. }
             | Op::SetAcl { .. }
             | Op::Multi(_)
+            | Op::Reconfig(_)
             | Op::CloseSession => {
                 Awaits::Txn(if connection.resumed { self.cxids.next(now) } else { xid })
             }
@@ -52,9 +53,7 @@ impl Service {
                 Awaits::Refusal(Code::AUTH_FAILED)
             }
             Op::Other { op: op::SASL, .. } => Awaits::Refusal(Code::AUTH_FAILED),
-            Op::Check { .. } | Op::Other { .. } if op != op::RECONFIG => {
-                Awaits::Refusal(Code::UNIMPLEMENTED)
-            }
+            Op::Check { .. } | Op::Other { .. } => Awaits::Refusal(Code::UNIMPLEMENTED),
             _ if connection.turns.is_empty() => {
                 return self.answer_locally(link, xid, &request, out);
             }
@@ -190,6 +189,7 @@ fn outcome<'a>(
             Reply::Path(&create.path, Some(stat()?).filter(|_| create_with_stat))
         }
         Body::SetData(_) | Body::SetAcl { .. } => Reply::Stat(stat()?),
+        Body::Reconfig(set) => Reply::Data(set.data, stat()?),
         Body::Multi(parts) if body.error().is_some() => {
             Reply::Multi(parts.iter().map(|part| Err(part.error().unwrap_or(Code::OK))).collect())
         }

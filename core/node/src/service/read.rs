@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::watches::{Kinds, Watches};
 use crate::codec::client::{EventKind, Op, Reply, WatchEvent, WatchLists};
-use crate::model::op::{self, Code};
+use crate::model::op::Code;
 use crate::model::{Identity, Perms, Tree, Znode, path};
 use crate::{LinkId, SessionId};
 
@@ -79,9 +79,6 @@ impl<'a> View<'a, '_> {
             // These requests have already taken effect, and waited only to be answered in order.
             Op::Sync { path } => Reply::Path(path, None),
             Op::Ping | Op::Auth { .. } => Reply::Empty,
-            Op::Other { op: op::RECONFIG, .. } => {
-                return Err(Code::RECONFIG_DISABLED);
-            }
             _ => return Err(Code::UNIMPLEMENTED),
         })
     }

@@ -154,6 +154,17 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// Publishes a member list that has passed [its own checks](super::reconfig).
+    pub fn reconfig<'b>(&mut self, list: &'b str) -> Result<Body<'b>, Code> {
+        let (client, header) = (self.client, self.header);
+        self.draft.update(path::CONFIG, |node| {
+            node.acl.require(Perms::WRITE, client)?;
+            let set = SetData { path: path::CONFIG, data: Some(list.as_bytes()), version: -1 };
+            node.mark_data_set(&set, header.zxid, header.time_ms);
+            Ok(Body::Reconfig(set))
+        })
+    }
+
     fn set_acl<'b>(&mut self, path: &'b str, acl: &Acl, version: i32) -> Result<Body<'b>, Code> {
         validate(path)?;
         let (acl, client) = (self.resolve(acl)?, self.client);

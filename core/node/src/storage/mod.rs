@@ -39,7 +39,7 @@ pub use snapshot::{SavedSnapshot, SnapshotJob};
 pub use tail::SECTOR;
 
 use crate::model::Database;
-use crate::{DiskOp, Epoch, Loss, Recovered, Replayed, Zxid};
+use crate::{DiskOp, Epoch, Loss, Membership, Recovered, Replayed, Zxid};
 
 /// A batch that grows past this size is synced early, which bounds its buffer.
 const MAX_BATCH_BYTES: u64 = 4 << 20;
@@ -81,6 +81,8 @@ pub enum FollowUp {
     Truncated(Option<Box<Replayed>>),
     /// Run it, on any thread, and give the result to [`Store::publish`].
     Snapshot(SnapshotJob),
+    /// Save it with the configuration, durably, before the next operation.
+    Membership(Membership),
 }
 
 /// Carries out a node's disk queue.
@@ -134,6 +136,10 @@ impl<F: Files> Store<F> {
         &mut self.files
     }
 
+    pub fn sync_dir(&mut self, dir: Dir) -> Result<(), StorageError> {
+        self.files.on_dir(dir, Files::sync_dir)
+    }
+
     /// What the last recovery mended.
     pub fn repairs(&self) -> &[Repair] {
         &self.repairs
@@ -165,6 +171,7 @@ impl<F: Files> Store<F> {
                 self.manifest.known = voters;
                 self.sync_manifest()?;
             }
+            DiskOp::Membership(lists) => return Ok(Some(FollowUp::Membership(lists))),
             DiskOp::Emptied => {
                 self.mark_lost(Loss::Emptied, "the other voters remember that it had data")?;
             }

@@ -81,11 +81,11 @@ fn announcement(rig: &Rig, link: LinkId, own: Vote) -> Notification {
         let question = Notification { state: State::Looking, round: Round(0), vote: own };
         node.handle(
             Now::default(),
-            Input::Message(link, Message::Notification(question)),
+            Input::Message(link, Message::Notification(question, None)),
             &mut out,
         );
         assert!(
-            matches!(out.outputs[..], [Output::Send(_, Message::Notification(told))] if told == seen)
+            matches!(out.outputs[..], [Output::Send(_, Message::Notification(told, _))] if told == seen)
         );
     }
     seen

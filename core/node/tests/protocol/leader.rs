@@ -24,7 +24,7 @@ fn a_gap_inside_one_epoch_gets_trunc_and_then_proposals() {
         Packet::Commit(_),
         Packet::Proposal(b),
         Packet::Commit(_),
-        Packet::NewLeader(_),
+        Packet::NewLeader(..),
     ] = &sent[..]
     else {
         panic!("{sent:?}");
@@ -64,7 +64,7 @@ fn a_java_learner_turns_on_apaches_passwords_unless_they_are_forbidden() {
 #[test]
 fn an_emptied_learner_is_refilled_only_once_a_quorum_answers_a_later_ping() {
     let config = Config::sample(ServerId(3), members(&[1, 2, 3], &[]));
-    let known = config.members.voters.clone();
+    let known = config.members().voters.clone();
     let (mut rig, follower) =
         Rig::leading(config, Recovered { known, ..disk(history(&["2:1"]), 2) });
     rig.wait(1000);

@@ -50,7 +50,12 @@ fn newleader_is_acknowledged_first_and_then_each_outstanding_proposal() {
     send(
         &mut rig,
         link,
-        [Packet::NewLeader(Epoch(2)), Packet::Ping(zxid("2:1")), commit("2:1"), proposal("2:2")],
+        [
+            Packet::NewLeader(Epoch(2), None),
+            Packet::Ping(zxid("2:1")),
+            commit("2:1"),
+            proposal("2:2"),
+        ],
     );
     assert!(acks(&rig, link).is_empty());
     rig.flush();
@@ -97,7 +102,7 @@ fn a_trunc_that_our_files_cannot_give_makes_us_ask_for_snap() {
 #[test]
 fn a_commit_out_of_order_ends_the_role() {
     let (mut rig, link) = promised(&[]);
-    send(&mut rig, link, [Packet::Diff(Zxid::ZERO), Packet::NewLeader(Epoch(2))]);
+    send(&mut rig, link, [Packet::Diff(Zxid::ZERO), Packet::NewLeader(Epoch(2), None)]);
     rig.flush();
     send(&mut rig, link, [Packet::UpToDate, proposal("2:1"), proposal("2:2"), commit("2:2")]);
     let why = Abandoned::Gap { got: zxid("2:2"), last: zxid("2:2") };

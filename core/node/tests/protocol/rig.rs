@@ -132,7 +132,7 @@ impl Rig {
     }
 
     pub fn notify(&mut self, link: LinkId, notification: Notification) {
-        self.input(Input::Message(link, Message::Notification(notification)));
+        self.input(Input::Message(link, Message::Notification(notification, None)));
     }
 
     pub fn packet(&mut self, link: LinkId, packet: Packet) {
@@ -148,7 +148,7 @@ impl Rig {
 
     pub fn notifications(&self, link: LinkId) -> Vec<Notification> {
         let notifications = self.sent(link).filter_map(|message| match message {
-            Message::Notification(notification) => Some(*notification),
+            Message::Notification(notification, _) => Some(*notification),
             _ => None,
         });
         notifications.collect()

@@ -42,7 +42,8 @@ struct Answer {
 
 impl Answer {
     fn from_packets(packets: &[Packet]) -> Self {
-        let [Packet::LeaderInfo { epoch, .. }, first, txns @ .., Packet::NewLeader(new)] = packets
+        let [Packet::LeaderInfo { epoch, .. }, first, txns @ .., Packet::NewLeader(new, _)] =
+            packets
         else {
             panic!("not a sync: {packets:?}");
         };

@@ -9,14 +9,15 @@ use std::time::Duration;
 use bytes::Bytes;
 use view::View;
 use zabscope_node::codec::client::{
-    ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, ReplyHeader, SET_WATCHES_XID,
-    WatchEvent,
+    AUTH_XID, ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, ReplyHeader,
+    SET_WATCHES_XID, WatchEvent,
 };
 use zabscope_node::{ServerId, Time, Zxid};
 use zabscope_trace::{Breach, ClientEvent};
 
 use crate::ClientOp;
 use crate::check::Answered;
+use crate::setup::SUPER_USER;
 
 const SESSION_TICKS: u32 = 10;
 const FIRST_RETRY: Duration = Duration::from_millis(100);
@@ -175,7 +176,7 @@ impl Client {
         self.stage = Stage::Connected { last_heard: now, pinged: false };
         let (header, body) = ReplyHeader::decode(frame).expect(WELL_FORMED);
         match header.xid {
-            PING_XID | SET_WATCHES_XID => {}
+            AUTH_XID | PING_XID | SET_WATCHES_XID => {}
             EVENT_XID => {
                 let event = WatchEvent::decode(body).expect(WELL_FORMED);
                 self.view.notified(event);
@@ -224,6 +225,10 @@ impl Client {
         {
             self.xid += 1;
             self.actions.push(Action::Show(ClientEvent::Sent { request: op.to_string() }));
+            if let ClientOp::Reconfig(_) = op {
+                let login = Op::Auth { scheme: "digest", credential: SUPER_USER.as_bytes() };
+                self.actions.push(Action::Send(login.encode(AUTH_XID)));
+            }
             self.actions.extend(op.request().map(|request| Action::Send(request.encode(self.xid))));
             self.unanswered.push_back((self.xid, op));
         }

@@ -33,6 +33,7 @@ impl ClientOp {
             Self::Exists { path, watch } => Op::Exists { path, watch: *watch },
             Self::List { path, watch } => Op::GetChildren { path, watch: *watch, with_stat: true },
             Self::Check { path } => Op::Check { path, version: -1 },
+            Self::Reconfig(change) => Op::Reconfig(change.request()),
             Self::Sync => Op::Sync { path: "/" },
             Self::Close => Op::CloseSession,
             Self::Connect(_) | Self::Vanish => return None,
@@ -55,7 +56,11 @@ impl ClientOp {
     fn is_write(&self) -> bool {
         matches!(
             self,
-            Self::Create { .. } | Self::Set { .. } | Self::SetBoth { .. } | Self::Delete { .. }
+            Self::Create { .. }
+                | Self::Set { .. }
+                | Self::SetBoth { .. }
+                | Self::Delete { .. }
+                | Self::Reconfig(_)
         )
     }
 }
@@ -133,6 +138,7 @@ fn summary(op: &ClientOp, reply: &Result<Reply, Code>) -> String {
     match (op, reply) {
         (_, Err(code)) => code.to_string(),
         (ClientOp::Create { sequential: true, .. }, Ok(Reply::Path(path, _))) => (*path).to_owned(),
+        (ClientOp::Reconfig(_), Ok(_)) => String::new(),
         (_, Ok(Reply::Data(data, _))) => {
             String::from_utf8_lossy(data.unwrap_or_default()).into_owned()
         }

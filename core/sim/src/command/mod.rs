@@ -1,7 +1,9 @@
 //! What a scenario's script can ask for.
 
+mod change;
 mod text;
 
+pub use change::MemberChange;
 pub use text::ParseCommandError;
 use zabscope_node::{DecisionKind, Port, ServerId};
 use zabscope_trace::{Anchor, Fault};
@@ -11,6 +13,13 @@ pub enum Command {
     /// Starts or restarts these servers at the same instant.
     Start(Vec<ServerId>),
     Fault(Fault),
+    /// Sets up a new machine with the next free id, and starts it. No member list names it yet.
+    Join(ServerId),
+    /// This server's own client asks for a change of members.
+    Reconfig {
+        server: ServerId,
+        change: MemberChange,
+    },
     /// This server's own client creates `count` new nodes.
     Write {
         server: ServerId,
@@ -137,6 +146,8 @@ pub enum ClientOp {
     Check {
         path: String,
     },
+    /// Sent as the super user.
+    Reconfig(MemberChange),
     Sync,
     /// Ends the session.
     Close,
@@ -167,10 +178,15 @@ impl Command {
 
     /// Refuses a fault that makes no sense.
     pub fn check(&self) -> Result<(), Senseless> {
-        use Fault::{Cut, Delay, Lossy, Mend, Partition, Reset};
+        use Fault::{Cut, Delay, Duplicate, Lossy, Mend, Partition, Reset};
         match self {
             Self::Fault(
-                Cut(route) | Delay { route, .. } | Lossy { route, .. } | Mend(route) | Reset(route),
+                Cut(route)
+                | Duplicate(route)
+                | Delay { route, .. }
+                | Lossy { route, .. }
+                | Mend(route)
+                | Reset(route),
             ) if route.from == route.to => Err(Senseless::LinkToItself(route.from)),
             Self::Fault(Partition(groups)) => {
                 let is_in_two =
@@ -196,6 +212,14 @@ impl Command {
         )
     }
 
+    /// Whether it needs `reconfig_enabled` to have its effect.
+    pub(crate) fn changes_members(&self) -> bool {
+        matches!(
+            self,
+            Self::Join(_) | Self::Reconfig { .. } | Self::Client { op: ClientOp::Reconfig(_), .. }
+        )
+    }
+
     pub(crate) fn client(&self) -> Option<&str> {
         match self {
             Self::Client { name, .. } => Some(name),
@@ -210,8 +234,15 @@ impl Command {
             Self::Start(ids) | Self::Client { op: ClientOp::Connect(ids), .. } => ids.clone(),
             Self::Fault(Partition(groups)) => groups.concat(),
             Self::Fault(Members { server, voters }) => [&[*server], &voters[..]].concat(),
+            Self::Reconfig { server, change } => [&[*server], &change.named[..]].concat(),
+            Self::Client { op: ClientOp::Reconfig(change), .. } => change.named.clone(),
             Self::Fault(
-                Cut(route) | Delay { route, .. } | Lossy { route, .. } | Mend(route) | Reset(route),
+                Cut(route)
+                | Duplicate(route)
+                | Delay { route, .. }
+                | Lossy { route, .. }
+                | Mend(route)
+                | Reset(route),
             ) => {
                 vec![route.from, route.to]
             }

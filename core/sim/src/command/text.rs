@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use zabscope_node::{Port, ServerId};
 use zabscope_trace::{Damage, Fault, Route};
 
-use super::{ClientOp, Command, Condition, Next};
+use super::{ClientOp, Command, Condition, MemberChange, Next};
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,7 +18,7 @@ pub struct ParseCommandError {
 }
 
 /// The error describes what the parser expected.
-type Parsed<T> = Result<T, &'static str>;
+pub(super) type Parsed<T> = Result<T, &'static str>;
 
 impl FromStr for Command {
     type Err = ParseCommandError;
@@ -38,6 +38,10 @@ fn command(words: &[&str]) -> Parsed<Command> {
     }
     Ok(match *words {
         ["start", ref servers @ ..] => Command::Start(ids(&servers.join(","))?),
+        ["join", server] => Command::Join(id(server)?),
+        ["reconfig", server, ref change @ ..] => {
+            Command::Reconfig { server: id(server)?, change: MemberChange::parse(change)? }
+        }
         ["write", server] => Command::Write { server: id(server)?, count: 1 },
         ["write", server, count] => {
             let count = count.parse().ok().filter(|count| (1..=limits::WRITES).contains(count));
@@ -99,6 +103,7 @@ fn fault(words: &[&str]) -> Parsed<Fault> {
         }
         ["cut", ref path @ ..] => Fault::Cut(route(path)?),
         ["delay", ref path @ .., time] => Fault::Delay { route: route(path)?, ms: duration(time)? },
+        ["duplicate", ref path @ ..] => Fault::Duplicate(route(path)?),
         ["mend", ref path @ ..] => Fault::Mend(route(path)?),
         ["reset", ref path @ ..] => Fault::Reset(route(path)?),
         ["partition", ref groups @ ..] => {
@@ -108,8 +113,8 @@ fn fault(words: &[&str]) -> Parsed<Fault> {
         _ => {
             return Err(
                 "start, crash, kill, power-loss, power-cut, pause, resume, gc-pause, wipe, flip-bit, zero-sector, slow-disk, \
-                fill-disk, free-disk, myid, members, unresolved, resolved, cut, delay, lossy, \
-                mend, reset, partition, heal, write, read, via, client, deliver, next, wait, steps, until, mark, begin or converge, with its arguments",
+                fill-disk, free-disk, myid, members, unresolved, resolved, cut, delay, lossy, duplicate, \
+                mend, reset, partition, heal, join, reconfig, write, read, via, client, deliver, next, wait, steps, until, mark, begin or converge, with its arguments",
             );
         }
     })
@@ -177,12 +182,13 @@ fn client_op(words: &[&str]) -> Parsed<ClientOp> {
         }
         ["ls", node] | ["ls", node, "watch"] => ClientOp::List { path: path(node)?, watch },
         ["check", node] => ClientOp::Check { path: path(node)? },
+        ["reconfig", ref change @ ..] => ClientOp::Reconfig(MemberChange::parse(change)?),
         ["sync"] => ClientOp::Sync,
         ["close"] => ClientOp::Close,
         ["vanish"] => ClientOp::Vanish,
         _ => {
             return Err(
-                "connect, create, set, set-both, delete, get, exists, ls, check, sync, close or vanish, with its arguments",
+                "connect, create, set, set-both, delete, get, exists, ls, check, reconfig, sync, close or vanish, with its arguments",
             );
         }
     })
@@ -192,7 +198,7 @@ fn id(word: &str) -> Parsed<ServerId> {
     word.parse().map(ServerId).or(Err("a server's id"))
 }
 
-fn ids(list: &str) -> Parsed<Vec<ServerId>> {
+pub(super) fn ids(list: &str) -> Parsed<Vec<ServerId>> {
     let ids: Vec<_> =
         list.split(',').filter(|word| !word.is_empty()).map(id).collect::<Parsed<_>>()?;
     if ids.is_empty() { Err("a server's id") } else { Ok(ids) }
@@ -225,6 +231,8 @@ impl fmt::Display for Command {
         match self {
             Self::Start(servers) => write!(f, "start {}", spaced(servers)),
             Self::Fault(fault) => fault.fmt(f),
+            Self::Join(server) => write!(f, "join {server}"),
+            Self::Reconfig { server, change } => write!(f, "reconfig {server} {change}"),
             Self::Write { server, count: 1 } => write!(f, "write {server}"),
             Self::Write { server, count } => write!(f, "write {server} {count}"),
             Self::Read(server) => write!(f, "read {server}"),
@@ -290,6 +298,7 @@ impl fmt::Display for ClientOp {
             Self::Exists { path, watch } => write!(f, "exists {path}{}", flag(watch, " watch")),
             Self::List { path, watch } => write!(f, "ls {path}{}", flag(watch, " watch")),
             Self::Check { path } => write!(f, "check {path}"),
+            Self::Reconfig(change) => write!(f, "reconfig {change}"),
             Self::Sync => f.write_str("sync"),
             Self::Close => f.write_str("close"),
             Self::Vanish => f.write_str("vanish"),

@@ -33,12 +33,15 @@ pub enum Stimulus<M> {
     Disk,
     Job,
     Arrival(Link, M),
+    Datagram(Seat, M),
 }
 
 #[derive(Clone, Copy)]
 pub enum Effect<M> {
     Dial(Seat, Port),
     Send(Link, M),
+    /// A datagram.
+    Post(Seat, M),
     Close(Link),
     /// All its links close, and what it has sent is lost.
     Die,
@@ -112,6 +115,7 @@ impl Actor {
         let status = self.node().map(Node::status).or(on_disk.map(|it| it.status.clone()));
         Facts {
             status: status.unwrap_or_default(),
+            quorums: self.node().map(|node| node.quorums().clone()).unwrap_or_default(),
             is_up: machine.process.is_some(),
             is_frozen: machine.paused,
             is_unpowered: machine.unpowered,
@@ -227,21 +231,27 @@ impl Actor {
                 let input = process.run_job(&storage_settings(scenario));
                 return input.map(Vec::from_iter).map_err(|it| failed(it.to_string()));
             }
+            Stimulus::Datagram(from, Segment::Datagram(it)) => {
+                return Ok(vec![Input::Datagram(id_at(from), it)]);
+            }
+            Stimulus::Datagram(..) => return Ok(Vec::new()),
             Stimulus::Arrival(link, segment) => (link, segment),
         };
         let mut on_path = self.links.iter().filter(|(each, _)| *each == path);
         Ok(vec![match (segment, on_path.nth(rank.into()).map(|(_, id)| *id)) {
             (Segment::Syn | Segment::Backlog, _) => {
-                let servers = (scenario.voters + scenario.observers) as Seat;
-                let from = match path.peer.checked_sub(servers) {
-                    Some(number) => Host::Client(number.into()),
-                    None => Host::Server(id_at(path.peer)),
+                // A client's seat is not its number, but it sorts the same.
+                let from = match path.port {
+                    Port::Client => Host::Client(path.peer.into()),
+                    _ => Host::Server(id_at(path.peer)),
                 };
                 let link = process.links.next_id(Some(from));
                 self.links.push((path, link));
                 Input::Accepted { link, port: path.port, from: Ipv4Addr::LOCALHOST.into() }
             }
-            (_, None) => unreachable!("the model delivers only on links that the actor holds"),
+            (_, None) | (Segment::Datagram(_) | Segment::Lost(_), _) => {
+                unreachable!("the model delivers only on links that the actor holds")
+            }
             (Segment::SynAck, Some(link)) => Input::Connected(link),
             (Segment::Message(message), Some(link)) => Input::Message(link, message),
             (Segment::Frame(frame), Some(link)) => Input::Frame(link, frame),
@@ -278,6 +288,7 @@ impl Actor {
             }
             Output::Close(id) => Some(Effect::Close(self.close(id)?)),
             Output::Send(id, it) => Some(Effect::Send(self.link(id)?, Segment::Message(it))),
+            Output::Datagram(to, it) => Some(Effect::Post(seat_of(to), Segment::Datagram(it))),
             Output::Reply(id, it) => Some(Effect::Send(self.link(id)?, Segment::Frame(it))),
             _ => None,
         }));

@@ -120,7 +120,10 @@ impl Model<'_> {
         let is_held = |wait| {
             let ends_by = |seat, at: Time| at.0 <= self.clock(state, seat).0 + wait;
             let mut idle = self.servers(state).filter(|(_, it)| self.only_answers(it));
-            idle.any(|(seat, it)| it.deadline.is_some_and(|(at, _)| ends_by(seat, at)))
+            idle.any(|(seat, it)| {
+                self.time_left(state, seat).is_none()
+                    && it.deadline.is_some_and(|(at, _)| ends_by(seat, at))
+            })
         };
         if is_quiet && soonest.is_some_and(|wait| state.passed() + wait <= limit && !is_held(wait))
         {

@@ -1,6 +1,6 @@
 //! What the model needs to know of an actor.
 
-use zabscope_node::{Phase, State, Status, Time, Timer, Zxid};
+use zabscope_node::{Phase, Quorums, State, Status, Time, Timer, Zxid};
 
 use super::link::{Seat, seat_of};
 
@@ -9,6 +9,7 @@ use super::link::{Seat, seat_of};
 pub struct Facts {
     /// For a server that is down, what its disk holds.
     pub status: Status,
+    pub quorums: Quorums,
     pub is_up: bool,
     pub is_frozen: bool,
     pub is_unpowered: bool,

@@ -149,6 +149,9 @@ impl Lab {
             Stimulus::Arrival(link, mail) => {
                 Stimulus::Arrival(link, self.memo.segment(mail).clone())
             }
+            Stimulus::Datagram(from, mail) => {
+                Stimulus::Datagram(from, self.memo.segment(mail).clone())
+            }
             Stimulus::Start => Stimulus::Start,
             Stimulus::Crash => Stimulus::Crash,
             Stimulus::Timer => Stimulus::Timer,
@@ -159,6 +162,7 @@ impl Lab {
         let deeds = actor.react(stimulus, now, &self.scenario);
         let effects = deeds.effects.into_iter().map(|effect| match effect {
             Effect::Send(link, segment) => Effect::Send(link, self.add_segment(segment)),
+            Effect::Post(to, segment) => Effect::Post(to, self.add_segment(segment)),
             Effect::Dial(peer, port) => Effect::Dial(peer, port),
             Effect::Close(link) => Effect::Close(link),
             Effect::Die => Effect::Die,

@@ -1,6 +1,6 @@
 //! Reads a state: what its actors are doing, and what can reach them.
 
-use zabscope_node::{Port, State as Role, Time};
+use zabscope_node::{Port, State as Role, Time, Timer};
 
 use super::Until;
 use super::facts::Facts;
@@ -8,6 +8,7 @@ use super::link::{Seat, seat_of};
 use super::memo::{Memo, SYN};
 use super::origin::Origin;
 use super::state::{Head, State};
+use crate::network::Segment;
 
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
@@ -39,7 +40,8 @@ impl<'a> Model<'a> {
     /// The microseconds until this server's timer runs out, if it has one that counts.
     pub fn time_left(&self, state: &State, seat: Seat) -> Option<u64> {
         let facts = self.facts(state, seat);
-        let (at, _) = facts.deadline.filter(|_| !self.only_answers(facts))?;
+        let (at, _) =
+            facts.deadline.filter(|it| it.1 == Timer::Repeat || !self.only_answers(facts))?;
         Some(at.0.saturating_sub(self.clock(state, seat).0))
     }
 
@@ -54,6 +56,13 @@ impl<'a> Model<'a> {
     pub fn is_cut(&self, state: &State, from: Seat, to: Seat, port: Port) -> bool {
         state.cuts.contains(&[from.min(to), from.max(to)])
             || self.origin.cut.contains(&(from, to, port))
+    }
+
+    /// Whether this datagram is lost.
+    pub fn drops(&self, state: &State, head: &Head) -> bool {
+        matches!(self.memo.segment(head.mail), Segment::Lost(_))
+            || !self.facts(state, head.to).is_up
+            || self.is_cut(state, head.from, head.to, head.port)
     }
 
     pub fn can_arrive(&self, state: &State, head: &Head) -> bool {
@@ -89,10 +98,8 @@ impl<'a> Model<'a> {
         match facts.followed() {
             Some(leader) => serves_under(seat, leader),
             None if facts.is_serving() => {
-                // Its own `need` may be lower, by a broken rule or an old list of members.
                 let backs = |id| seat_of(id) == seat || serves_under(seat_of(id), seat);
-                let have = self.origin.quorums.tally(backs).have;
-                facts.status.tally.is_none_or(|tally| have >= tally.need)
+                facts.quorums.tally(backs).is_quorum()
             }
             None => false,
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use zabscope_node::{LinkId, Port, Quorums, Round, State as Role, Time};
+use zabscope_node::{Algorithm, LinkId, Port, Round, State as Role, Time};
 
 use super::actor::Actor;
 use super::link::{Path, Seat, seat_of};
@@ -31,7 +31,7 @@ pub struct Origin {
     pub unresolved: Vec<Seat>,
     pub ignores_timing: bool,
     pub skips_wait: bool,
-    pub quorums: Quorums,
+    pub uses_udp: bool,
 }
 
 pub fn import(world: &World, bounds: Bounds, lab: &mut Lab) -> (Origin, State) {
@@ -86,7 +86,7 @@ pub fn import(world: &World, bounds: Bounds, lab: &mut Lab) -> (Origin, State) {
         ignores_timing: world.network.has_slow_links()
             || world.machines.values().any(|it| it.slow_disk_ms > 0 || it.wakes.is_some())
             || settings.latency_us.max(settings.jitter_us).max(settings.fsync_us) >= SLOW_US,
-        quorums: world.scenario.members().quorums(),
+        uses_udp: settings.election_alg != Algorithm::Fast,
         skips_wait: settings.early_finalize,
     };
     (origin, state)

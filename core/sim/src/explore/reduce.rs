@@ -4,7 +4,7 @@
 //! Time passes only when nothing is in flight, so all of these events happen before that anyway.
 //! The tests hold the rules against searches without them.
 
-use zabscope_node::{Message, Port, State as Role};
+use zabscope_node::{Datagram, Message, Port, State as Role};
 
 use super::actor::Stimulus;
 use super::choice::Choice;
@@ -22,6 +22,9 @@ impl Model<'_> {
         if state.crashes < bounds.crashes || state.cuts.len() < bounds.cuts.into() {
             return Ok(None);
         }
+        if self.origin.uses_udp {
+            return Ok(self.mere_receipt(state));
+        }
         let mut due = self
             .servers(state)
             .filter(|(seat, _)| self.time_left(state, *seat) == Some(0))
@@ -37,7 +40,11 @@ impl Model<'_> {
         }
         let is_busy = |seat| self.busy_clients(state).any(|(_, it)| it.needs.contains(&seat));
         let is_calm = !state.mail().contains(&FIN) && self.busy_clients(state).next().is_none();
-        let is_one_round = self.is_one_round(state);
+        // A vote can bring a server news of the members, and then it matters when that comes.
+        let lists =
+            || self.servers(state).map(|(_, it)| (&it.status.members, &it.status.next_members));
+        let has_one_list = lists().all(|it| Some(it) == lists().next() && it.1.is_none());
+        let is_one_round = has_one_list && self.is_one_round(state);
         for head in self.arrivals(state) {
             let (seat, receiver) = (head.to, self.facts(state, head.to));
             let arrival = Stimulus::Arrival(state.link(head), head.mail);
@@ -76,6 +83,18 @@ impl Model<'_> {
         Ok(None)
     }
 
+    /// Under the older elections: a datagram that carries no vote, and only lets one go on its way.
+    fn mere_receipt(&self, state: &State) -> Option<Choice> {
+        let is_calm = self.origin.bounds.timers == Timers::Quiet
+            && self.servers(state).all(|(seat, _)| self.time_left(state, seat) != Some(0));
+        let head = self.arrivals(state).find(|head| match self.memo.segment(head.mail) {
+            Segment::Datagram(Datagram::Ack { stance, .. }) => stance.state == Role::Looking,
+            Segment::Datagram(Datagram::AskChallenge { .. } | Datagram::Challenge { .. }) => true,
+            _ => false,
+        });
+        head.filter(|_| is_calm).map(|head| Self::arrival(state, head))
+    }
+
     /// Whether, after this stimulus, the server still tells voters and clients the same.
     fn keeps_its_stance(&self, state: &State, seat: Seat, stimulus: Stimulus<Mail>) -> Known<bool> {
         let stance =
@@ -110,7 +129,7 @@ impl Model<'_> {
             it.is(Role::Looking) && it.status.round == round && counts
         };
         let is_of_the_round = |mail: &Mail| match self.memo.segment(*mail) {
-            Segment::Message(Message::Notification(it)) => {
+            Segment::Message(Message::Notification(it, _)) => {
                 (it.state, Some(it.round)) == (Role::Looking, round)
             }
             _ => true,

@@ -182,7 +182,7 @@ impl State {
         self.connections[end / 2].queued[end % 2] = 0;
     }
 
-    fn remove(&mut self, end: End) {
+    pub fn remove(&mut self, end: End) {
         self.clear(end);
         self.clear(end ^ 1);
         self.connections.remove(end / 2);
@@ -241,6 +241,12 @@ impl State {
             self.clear(end ^ 1);
             self.release(end, true);
         }
+    }
+
+    /// A datagram travels on a connection of its own, which nobody holds.
+    pub fn post(&mut self, from: Seat, to: Seat, mail: Mail) {
+        let end = self.add(from, to, Port::Election);
+        self.push(end ^ 1, mail);
     }
 
     /// Begins a connection. With `fails`, it ends before it reaches anybody.

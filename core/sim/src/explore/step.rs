@@ -84,7 +84,11 @@ impl<'a> Model<'a> {
     /// Connections open and close at once, and clients have their answers at once.
     fn plumbing(&self, state: &State) -> Option<Head> {
         state.heads().find(|head| {
-            let is_plumbing = self.memo.segment(head.mail).is_plumbing(head.port);
+            let segment = self.memo.segment(head.mail);
+            if segment.is_datagram() {
+                return self.drops(state, head);
+            }
+            let is_plumbing = segment.is_plumbing(head.port);
             (is_plumbing || !head.is_held || head.to >= self.origin.servers)
                 && self.can_arrive(state, head)
         })
@@ -92,6 +96,13 @@ impl<'a> Model<'a> {
 
     fn deliver(&self, state: &mut State, head: Head, log: &mut Log<'a>) -> Known<()> {
         let (Head { end, to, mail, .. }, link) = (head, state.link(head));
+        if self.memo.segment(mail).is_datagram() {
+            state.remove(end);
+            return match self.drops(state, &head) {
+                true => Ok(()),
+                false => self.prompt(state, to, Stimulus::Datagram(head.from, mail), log),
+            };
+        }
         let receiver = self.facts(state, to);
         if mail == SYN && receiver.is_up {
             state.push(end ^ 1, SYN_ACK);
@@ -151,6 +162,7 @@ impl<'a> Model<'a> {
                     );
                 }
                 Effect::Send(link, mail) => state.push(state.end(seat, link) ^ 1, mail),
+                Effect::Post(to, mail) => state.post(seat, to, mail),
                 Effect::Close(link) => state.release(state.end(seat, link), true),
                 Effect::Die => state.disconnect(seat),
             }

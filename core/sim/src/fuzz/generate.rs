@@ -12,6 +12,8 @@ use crate::{ClientOp, Command, Condition, Scenario, Settings};
 
 /// How many steps the world runs with faults before it is healed.
 const STEPS_OF_CHAOS: u64 = 3_600;
+/// With those that join.
+const MOST_SERVERS: usize = 9;
 const CLIENTS: u32 = 3;
 /// The two nodes that only `set-both` writes.
 const PAIR: [&str; 2] = ["/left", "/right"];
@@ -33,6 +35,8 @@ enum Move {
     Orphan,
     /// A crash right after a chosen decision in discovery or sync.
     Ambush,
+    /// A new server, or a change of members, roles or weights.
+    Reconfig,
     Restart,
     Heal,
 }
@@ -77,14 +81,20 @@ impl Generator {
             let weight = generator.pick(&[0, 0, 1, 1, 3]);
             generator.moves.extend(std::iter::repeat_n(fault, weight));
         }
-        // Bad disks are kept to a minority of the voters, which with weights may be a quorum.
+        // Bad disks are kept to a minority of the voters, which with weights, or after a change of
+        // members, may be a quorum.
         if let weight @ 1.. = generator.pick(&[0, 0, 2, 6])
             && scenario.weights.is_empty()
+            && !scenario.settings.reconfig_enabled
         {
             // Converge first: peers notice that a server has lost its data only if they have seen
             // it with data.
             scenario.script.push(Command::Converge);
             generator.moves.extend(std::iter::repeat_n(BadDisk, weight));
+        }
+        if scenario.settings.reconfig_enabled {
+            let weight = generator.pick(&[3, 8, 20]);
+            generator.moves.extend(std::iter::repeat_n(Reconfig, weight));
         }
         let clients = generator.pick(&[10, 25, 60]);
         generator.moves.extend(std::iter::repeat_n(Client, clients).chain([Heal; 3]));
@@ -104,6 +114,9 @@ impl Generator {
             latency_us: self.pick(&[100, 1000, 5000]),
             jitter_us: self.pick(&[100, 2000, 20_000]),
             fsync_us: self.pick(&[200, 2000, 15_000]),
+            reconfig_enabled: seed % 3 == 1,
+            static_members: seed % 2 == 1,
+            ..Settings::default()
         };
         let voters = self.pick(&[3, 3, 3, 4, 4, 5, 5, 6, 7]);
         let mut scenario = Scenario::new(voters);
@@ -209,6 +222,7 @@ impl Generator {
             }
             Move::Orphan => return leader(world).map(|id| self.orphan(id)).unwrap_or_default(),
             Move::BadDisk => return self.bad_disk(anyone, world),
+            Move::Reconfig => return self.reconfig(anyone, world),
             Move::Crash => Fault::Crash(victim),
             Move::PowerLoss => Fault::PowerLoss(victim),
             Move::Pause => Fault::Pause(victim),
@@ -232,6 +246,45 @@ impl Generator {
             Move::Heal => Fault::Heal,
         };
         vec![Command::Fault(fault)]
+    }
+
+    /// Half of the time, a crash follows while the change is under way.
+    fn reconfig(&mut self, anyone: ServerId, world: &World) -> Vec<Command> {
+        if self.servers.len() < MOST_SERVERS && self.rng.random_ratio(1, 4) {
+            let id = ServerId(self.servers.len() as i64 + 1);
+            self.servers.push(id);
+            return vec![Command::Join(id)];
+        }
+        let target = leader(world).filter(|_| self.rng.random_ratio(1, 3)).unwrap_or(anyone);
+        let (other, server) = (self.server(), self.server());
+        let mut voters = self.servers.clone();
+        voters.retain(|id| *id == other || (*id != target && self.rng.random_ratio(2, 3)));
+        let weights = voters.iter().map(|_| self.pick(&[0, 1, 1, 2, 3]).to_string());
+        let weights = Vec::from_iter(weights).join(",");
+        let voters = Vec::from_iter(voters.iter().map(ServerId::to_string)).join(",");
+        let change = match self.rng.random_range(0..8u32) {
+            0 | 1 => format!("add {target}"),
+            2 => format!("remove {target}"),
+            3 => format!("observer {target}"),
+            4 => format!("add {other} remove {target}"),
+            5 => format!("only {voters} observer {target}"),
+            6 => format!("only {voters}"),
+            _ => format!("only {voters} weights {weights}"),
+        };
+        let asks = format!("reconfig {server} {change}").parse().expect("it is well formed");
+        let mut commands = vec![asks];
+        if self.rng.random() {
+            let victim = leader(world).filter(|_| self.rng.random()).unwrap_or(other);
+            let steps = Command::Steps(self.rng.random_range(4..60));
+            let faults = [
+                Fault::Crash(victim),
+                Fault::PowerLoss(victim),
+                Fault::Partition(vec![vec![victim, server]]),
+            ];
+            let fault = faults[self.pick(&[0, 1, if victim == server { 0 } else { 2 }])].clone();
+            commands.extend([steps, Command::Fault(fault)]);
+        }
+        commands
     }
 
     /// Damages or wipes `victim`'s disk. Half of the time, first commits a write on a bare quorum

@@ -21,7 +21,7 @@ pub fn shrink(mut scenario: Scenario, invariant: Invariant) -> Scenario {
         while start + stretch + kept <= scenario.script.len() {
             let mut shorter = scenario.clone();
             shorter.script.drain(start..start + stretch);
-            if breaks(&shorter, invariant) {
+            if shorter.validate().is_ok() && breaks(&shorter, invariant) {
                 scenario = shorter;
             } else {
                 start += stretch;

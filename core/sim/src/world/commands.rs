@@ -32,6 +32,10 @@ impl World {
         match command {
             Command::Start(ids) => ids.iter().for_each(|&id| self.start(id)),
             Command::Fault(fault) => self.inflict(fault, false),
+            Command::Join(id) => self.join(*id),
+            Command::Reconfig { server, change } => {
+                self.ask_own_client(*server, ClientOp::Reconfig(change.clone()));
+            }
             Command::PowerCut(id) => self.inflict(&Fault::PowerLoss(*id), true),
             Command::Kill(id) => self.inflict(&Fault::Crash(*id), true),
             Command::Next(event) => self.force(event).unwrap_or_default(),
@@ -98,6 +102,7 @@ impl World {
                 Fault::Heal => (machine.paused, machine.slow_disk_ms) = (false, 0),
                 Fault::PowerLoss(_) if is_cut => machine.lose_power(|_| 0),
                 Fault::PowerLoss(_) => machine.lose_power(|bound| self.rng.random_range(0..bound)),
+                Fault::Members { .. } => machine.edit_lists(&self.scenario),
                 Fault::Wipe(_) => machine.wipe(),
                 Fault::Damage(_, how) => machine.damage(how, |n| self.rng.random_range(0..n)),
                 Fault::Pause(_) => machine.paused = machine.process.is_some(),

@@ -2,7 +2,9 @@
 
 use zabscope_node::model::Database;
 use zabscope_node::storage::listing::{self, Listed};
-use zabscope_node::{DiskOp, Message, Node, ServerId, SessionId, State, Switch, Time, Txn, Zxid};
+use zabscope_node::{
+    Algorithm, DiskOp, Message, Node, ServerId, SessionId, State, Switch, Time, Txn, Zxid,
+};
 use zabscope_trace::timeline::Scene;
 use zabscope_trace::{Envelope, Wire};
 
@@ -43,6 +45,10 @@ impl<'a> Inside<'a> {
     /// Whether this rule is broken on purpose.
     pub fn is_on(self, switch: Switch) -> bool {
         self.0.scenario.switches.contains(&switch)
+    }
+
+    pub fn election_alg(self) -> Algorithm {
+        self.0.scenario.settings.election_alg
     }
 
     /// Whether any client has asked for anything besides a session.

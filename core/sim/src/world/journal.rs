@@ -34,6 +34,7 @@ pub enum Change {
     Create,
     Set,
     Delete,
+    Reconfig,
     /// The leader refused the request. The refusal is a transaction too.
     Refused,
     Other,
@@ -91,6 +92,7 @@ fn change(body: &Body) -> Change {
         Body::Create(_) => Change::Create,
         Body::SetData(_) => Change::Set,
         Body::Delete { .. } | Body::DeleteContainer { .. } => Change::Delete,
+        Body::Reconfig(_) => Change::Reconfig,
         Body::Multi(parts) => parts.first().map_or(Change::Other, change),
         _ => Change::Other,
     }

@@ -2,6 +2,7 @@
 
 mod clients;
 mod commands;
+mod datagrams;
 mod inside;
 mod journal;
 mod next;
@@ -145,6 +146,7 @@ impl World {
         self.network.heads().filter_map(|(at, pipe, due, segment)| {
             let takes = match pipe.to {
                 Host::Client(_) => true,
+                Host::Server(_) if segment.is_datagram() && self.drops(pipe) => true,
                 Host::Server(id) => {
                     let machine = &self.machines[&id];
                     // The kernel of a frozen process still completes connections.
@@ -157,6 +159,9 @@ impl World {
 
     /// `is_forced` if a `next` command delivers it.
     fn deliver(&mut self, at: End, is_forced: bool) {
+        if self.network.pipe(at).holds_datagram() {
+            return self.deliver_datagram(at);
+        }
         let (to, port) = (self.network.pipe(at).to, self.network.pipe(at).port);
         let reply_due = self.transit();
         match (self.network.receive(at, reply_due), to) {
@@ -174,7 +179,7 @@ impl World {
             let pipe = self.network.pipe(*at);
             (pipe.from, pipe.to, pipe.port) == (Host::Server(from), Host::Server(to), port)
                 && pipe.open
-                && matches!(segment, Segment::Message(_))
+                && matches!(segment, Segment::Message(_) | Segment::Datagram(_))
         });
         on_path.min_by_key(|(_, due, _)| *due).map(|(at, ..)| at)
     }

@@ -70,7 +70,8 @@ impl World {
         let wanted = self.arrivals().filter(|(at, _, segment)| {
             let pipe = self.network.pipe(*at);
             let to_client = matches!(pipe.to, Host::Client(_));
-            test(pipe) && (!pipe.open || to_client || segment.is_plumbing(pipe.port)) == is_plumbing
+            let is_doomed = !pipe.open || (segment.is_datagram() && self.drops(pipe));
+            test(pipe) && (is_doomed || to_client || segment.is_plumbing(pipe.port)) == is_plumbing
         });
         let mut ends = Vec::from_iter(wanted.map(|(at, ..)| at));
         ends.sort_by_key(place);

@@ -3,13 +3,14 @@
 use std::fmt::Display;
 use std::net::Ipv4Addr;
 
-use zabscope_node::{Detail, DiskOp, Input, Outbox, Output, Port, ServerId, Time};
+use zabscope_node::{Detail, DiskOp, Input, Outbox, Output, Port, ServerId, Time, Zxid};
 use zabscope_trace::{Breach, Cause, Exit, Record};
 
 use super::World;
 use super::commands::Death;
 use crate::machine::{Job, NoBoot, Process, storage_settings, with_wall};
 use crate::network::{End, Host, Network, Segment};
+use crate::setup;
 
 /// Saving a snapshot takes as long as this many fsyncs.
 const SNAPSHOT_FSYNCS: u64 = 20;
@@ -29,6 +30,17 @@ impl World {
             Err(NoBoot::Exit(why)) => self.exit(id, why),
             Err(NoBoot::Storage(error)) => self.storage_failed(id, &error),
         }
+    }
+
+    /// Its file lists the newest members that any machine knows, and itself as an observer, which
+    /// can upset no election. That is how Apache's manual has a server join.
+    pub(super) fn join(&mut self, id: ServerId) {
+        let lists = self.machines.values().map(|machine| machine.membership(&self.scenario).active);
+        let mut members =
+            lists.max_by_key(|roster| roster.version).unwrap_or_default().members.clone();
+        members.observers.insert(id);
+        self.machines.entry(id).or_default().lists = Some(setup::file(&members, Zxid::ZERO));
+        self.start(id);
     }
 
     fn exit(&mut self, id: ServerId, why: Exit) {
@@ -87,6 +99,7 @@ impl World {
                 }
                 self.network.send(end, Segment::Message(message), due);
             }
+            Output::Datagram(to, datagram) => self.post(id, to, datagram),
             Output::Event { to, frame } => {
                 for &link in to.iter() {
                     self.carry_out(id, Output::Reply(link, frame.clone()));
@@ -155,6 +168,7 @@ impl World {
                 self.input(id, Input::Frame(link, frame));
                 return self.note_owner(id, link, sender);
             }
+            (Segment::Datagram(_) | Segment::Lost(_), _) => unreachable!("they come on no link"),
             (Segment::Fin, Some(link)) => {
                 process.links.remove(link);
                 Input::Closed(link)

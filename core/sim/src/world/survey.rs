@@ -7,17 +7,13 @@ use zabscope_trace::observed::{
 
 use super::Inside;
 use crate::machine::Machine;
-
-fn host(id: ServerId) -> String {
-    format!("zk{id}")
-}
+use crate::setup::host;
 
 fn config_path(id: ServerId) -> String {
     format!("{}/zoo.cfg", host(id))
 }
 
 impl Inside<'_> {
-    /// Server N runs on the host `zkN`, with Apache's usual ports.
     pub fn survey(self) -> Survey {
         let mut survey =
             Survey { quorums: QuorumRule::of(&self.0.scenario.members()), ..Survey::default() };
@@ -57,7 +53,8 @@ impl Inside<'_> {
     }
 
     fn member_list(self, id: ServerId, machine: &Machine) -> MemberList {
-        let members = machine.setup.members(self.0.scenario.members());
+        let roster = machine.membership(&self.0.scenario).active;
+        let members = &roster.members;
         let entry = |id| Entry {
             host: host(id),
             quorum_port: 2888,
@@ -70,6 +67,7 @@ impl Inside<'_> {
             source: config_path(id),
             is_file: true,
             owner: machine.setup.myid(id),
+            version: roster.version,
             servers,
         }
     }

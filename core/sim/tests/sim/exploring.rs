@@ -7,6 +7,8 @@ use zabscope_node::{State, Switch};
 use zabscope_sim::explore::{Bounds, Coverage, Question, Report, Search, Timers, Until};
 use zabscope_sim::{Run, Scenario};
 
+use crate::older_elections::{OLDER, under};
+use crate::reconfig::changing;
 use crate::script;
 
 const SERVING: &str = "start 1 2 3; until serving; read 3; until idle";
@@ -240,5 +242,23 @@ fn one_bad_disk_loses_nothing_in_any_order() {
             );
             assert_eq!(endings(&report), [(vec![3], false)], "{fault}; {start}");
         }
+    }
+}
+
+#[test]
+fn a_change_from_three_voters_to_four_survives_a_crash_at_any_point() {
+    let change = changing(3, &format!("{SERVING}; join 4; converge; until idle; reconfig 3 add 4"));
+    let report = prove(&change, question(bounds(Until::Serving, Timers::Quiet, [1, 0, 0])));
+    assert_eq!(endings(&report), [(vec![2], false), (vec![3], false), (vec![4], false)]);
+}
+
+#[test]
+fn the_older_elections_are_searched_with_the_same_endings_as_without_reductions() {
+    for algorithm in OLDER {
+        let start = under(algorithm, 3, "start 1 2");
+        let bounds = bounds(Until::Elected, Timers::Quiet, [0; 3]);
+        let whole = prove(&start, Question { reduces: false, ..question(bounds) });
+        assert_eq!(endings(&prove(&start, question(bounds))), endings(&whole), "{algorithm:?}");
+        assert_eq!(endings(&whole), [(vec![2], false)], "{algorithm:?}");
     }
 }

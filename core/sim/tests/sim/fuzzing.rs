@@ -6,8 +6,15 @@ use zabscope_sim::fuzz::{Coverage, shrink, trial};
 use zabscope_sim::{Run, Scenario};
 
 /// The node's own tests or a scenario reach these. They take a peer that is misconfigured, faulty
-/// or Apache's, more failed disks than the fuzzer allows, or many more seeds.
-const REACHED_ELSEWHERE: [DecisionKind; 5] = [
+/// or Apache's, an older election, more failed disks than the fuzzer allows, or many more seeds.
+const REACHED_ELSEWHERE: [DecisionKind; 12] = [
+    DecisionKind::PollAnswered,
+    DecisionKind::PollUnanswered,
+    DecisionKind::PollCounted,
+    DecisionKind::AllVotersHeard,
+    DecisionKind::ReportCounted,
+    DecisionKind::VoteRepeated,
+    DecisionKind::ChallengeFailed,
     DecisionKind::DuplicateId,
     DecisionKind::AllVotersPresent,
     DecisionKind::TruncImpossible,

@@ -113,9 +113,6 @@ pub struct DataDir {
     pub free: Option<(u64, String)>,
     /// Why the data cannot be loaded, and the file at fault.
     pub unloadable: Option<(Unloadable, String)>,
-    /// The file in which zabscope has noted a newer member list, which stops it from starting.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub newer_members: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +131,8 @@ pub enum Unloadable {
 /// The `server.N` lines of a file, or of a server's answer on its election port.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MemberList {
+    #[serde(default)]
+    pub version: Zxid,
     /// A path, or the address that answered.
     pub source: String,
     pub is_file: bool,

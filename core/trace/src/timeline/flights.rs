@@ -75,7 +75,10 @@ impl Flights {
             });
         }
         if let Some(id) = record.death() {
-            lose(self, &|e| e.to == id || e.from == id);
+            lose(self, &|e| e.to == id || (e.from == id && !e.message.is_datagram()));
+        }
+        if let Cause::Lost(dropped) = &record.cause {
+            lose(self, &|e| e == dropped);
         }
         for decision in &record.decisions {
             let from = match *decision {
@@ -116,6 +119,10 @@ impl Flights {
             traffic.origin = Some(Origin { sent_at: flight.sent_at, inferred: false });
             return traffic.ended.push((flight, Fate::Arrived(position)));
         }
+        // The second copy of a datagram was never sent.
+        if exact.is_none() && received.message.is_datagram() {
+            return;
+        }
         let alike = || self.flying.iter().position(|flight| flight.envelope.is_like(received));
         let Some(landed) = exact.or_else(alike).and_then(|index| self.flying.remove(index)) else {
             return;
@@ -127,7 +134,7 @@ impl Flights {
             let overtaken = (*sent_at, *slot) < (landed.sent_at, landed.slot)
                 && (other.from, other.to) == (this.from, this.to)
                 && other.message.port() == this.message.port()
-                && !matches!(this.message, Wire::Handshake(_));
+                && !matches!(this.message, Wire::Handshake(_) | Wire::Datagram(_));
             let same_link = other.connection == this.connection;
             overtaken.then_some(if same_link { Fate::Unseen } else { Fate::Lost(position) })
         });

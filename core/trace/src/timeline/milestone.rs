@@ -22,6 +22,8 @@ pub enum Milestone {
     Asks,
     Answers,
     GivesUp,
+    /// A new member list becomes active.
+    Activates,
     /// The record's cause says which fault.
     Fault,
     Exits,
@@ -55,7 +57,13 @@ impl Milestone {
                 Self::Votes(comparison.winner().leader)
             }
             Decision::QuorumReached { .. } => Self::Quorum,
-            Decision::Elected { state, .. } => Self::Becomes(state),
+            Decision::MembersActivated { .. } => Self::Activates,
+            Decision::PollCounted { best, tally, .. } if !tally.is_quorum() => {
+                Self::Votes(best.leader)
+            }
+            Decision::Elected { state, .. } | Decision::HandedOver { state, .. } => {
+                Self::Becomes(state)
+            }
             Decision::EpochChosen { epoch, .. } => Self::Epoch(epoch),
             Decision::SyncChosen { .. } => Self::Syncs,
             Decision::SyncBegun { mode, .. } => Self::Sync(mode),

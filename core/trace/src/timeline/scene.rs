@@ -1,7 +1,8 @@
 //! The state of the whole ensemble at one step, as the page draws it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use zabscope_node::decision::List;
 use zabscope_node::{Decision, Members, Phase, ServerId, State, Status, Time, Zxid};
 
 use super::Position;
@@ -21,7 +22,11 @@ pub struct Scene {
     pub position: Position,
     /// The time of the last record. It means something only in the simulator, which has one clock.
     pub at: Time,
+    /// The newest list that any server has made active.
     pub members: Members,
+    /// Zero until a server has reported a list that a leader has given a version.
+    pub members_version: Zxid,
+    first_voters: BTreeSet<ServerId>,
     pub quorums: QuorumRule,
     /// Every member, and any other server that has a record.
     pub cards: BTreeMap<ServerId, Card>,
@@ -52,7 +57,9 @@ impl Scene {
             at: Time(0),
             cards: cards.collect(),
             quorums: QuorumRule::of(&members),
+            first_voters: members.voters.clone(),
             members,
+            members_version: Zxid::ZERO,
             phase: Phase::Election,
             faults: Vec::new(),
             clients: BTreeMap::new(),
@@ -138,8 +145,12 @@ impl Scene {
             if let Some(card) = self.cards.get_mut(&id) {
                 card.apply(self.position, record);
             }
+            if let Some(list) = record.status.as_ref().and_then(|status| status.members.as_ref()) {
+                self.follow_members(list);
+            }
             for decision in &record.decisions {
-                self.writes.note(self.position, id, decision, &self.cards);
+                let voters = || voters_of(self.cards.get(&id), &self.first_voters);
+                self.writes.note(self.position, id, decision, &self.cards, voters);
                 if let Decision::SyncChosen { learner, plan, .. } = decision
                     && let Some(card) = self.cards.get_mut(learner)
                 {
@@ -149,7 +160,9 @@ impl Scene {
         }
         match &record.cause {
             Cause::Fault(fault) => self.suffer(fault),
-            Cause::Observed(Observation::Survey(survey)) => self.quorums = survey.quorums.clone(),
+            Cause::Observed(Observation::Survey(survey)) if self.members_version == Zxid::ZERO => {
+                self.quorums = survey.quorums.clone();
+            }
             Cause::Observed(Observation::SourceLost) => {
                 for card in self.cards.values_mut().filter(|it| it.presence != Presence::Unwatched)
                 {
@@ -174,6 +187,43 @@ impl Scene {
         let cards = &self.cards;
         let is_down = |id| cards.get(&id).is_some_and(|card| card.presence == Presence::Down);
         self.flights.apply(self.position, record, is_down)
+    }
+
+    /// A server that is no longer listed keeps its card, unless it was never seen.
+    fn follow_members(&mut self, list: &List) {
+        if list.version <= self.members_version || list.members.all().count() > MAX_KEPT {
+            return;
+        }
+        (self.members, self.members_version) = (Members::clone(&list.members), list.version);
+        self.quorums = QuorumRule::of(&self.members);
+        self.cards.retain(|id, card| list.members.contains(*id) || card.seen.is_some());
+        for id in list.members.all() {
+            if self.cards.len() < MAX_KEPT {
+                self.cards.entry(id).or_insert_with(|| Card::new(id, false));
+            }
+        }
+        self.cards
+            .values_mut()
+            .for_each(|it| it.observer = list.members.observers.contains(&it.id));
+    }
+
+    /// Whether this server is outside the member list: it has yet to be added, or has been removed.
+    pub fn is_outside(&self, id: ServerId) -> bool {
+        let is_known = self.quorums != QuorumRule::Unknown && !self.members.voters.is_empty();
+        is_known && !self.members.contains(id)
+    }
+
+    /// The list of a change that some running server has under way.
+    pub fn next_members(&self) -> Option<&Members> {
+        let running = self.cards.values().filter(|card| card.state().is_some());
+        let lists = running.filter_map(|card| card.status.next_members.as_ref());
+        let newest = lists.max_by_key(|list| list.version)?;
+        (newest.version > self.members_version).then_some(&*newest.members)
+    }
+
+    /// The voters whose votes this server counts: those of its own lists, if it has told them.
+    pub fn voters_of(&self, id: ServerId) -> BTreeSet<ServerId> {
+        voters_of(self.cards.get(&id), &self.first_voters)
     }
 
     /// Marks a server as unreachable, unless we know why it is silent. Returns whether that is news.
@@ -228,7 +278,7 @@ impl Scene {
     fn suffer(&mut self, fault: &Fault) {
         self.faults.retain(|active| !ends(fault, active));
         let lasts = match fault {
-            Fault::Pause(_) | Fault::Cut(_) | Fault::Lossy { .. } => true,
+            Fault::Pause(_) | Fault::Cut(_) | Fault::Duplicate(_) | Fault::Lossy { .. } => true,
             Fault::FillDisk(_) | Fault::Unresolved(_) => true,
             Fault::Myid { .. } | Fault::Members { .. } => !fault.is_repair(),
             Fault::SlowDisk { ms, .. } | Fault::Delay { ms, .. } => *ms > 0,
@@ -252,6 +302,13 @@ impl Scene {
             }
         }
     }
+}
+
+fn voters_of(card: Option<&Card>, first: &BTreeSet<ServerId>) -> BTreeSet<ServerId> {
+    let Some(Card { status, .. }) = card else { return first.clone() };
+    let active = status.members.as_ref().map_or(first, |list| &list.members.voters);
+    let next = status.next_members.iter().flat_map(|list| &list.members.voters);
+    active.iter().chain(next).copied().collect()
 }
 
 /// Whether the `new` fault ends or replaces the `active` one.

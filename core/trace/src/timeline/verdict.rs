@@ -44,7 +44,8 @@ pub enum Verdict {
 impl Scene {
     pub fn verdict(&self) -> Verdict {
         let count = |test: &dyn Fn(&Card) -> bool| {
-            self.cards.values().filter(|card| !card.observer && test(card)).count() as u32
+            let votes = |card: &Card| !card.observer && !self.is_outside(card.id);
+            self.cards.values().filter(|card| votes(card) && test(card)).count() as u32
         };
         if self.is_unwatched() {
             return Verdict::Unwatched;
@@ -83,7 +84,8 @@ impl Scene {
     /// How many voters make a quorum, as the servers themselves count it. `None` if the voters are
     /// not known, or do not all weigh the same.
     pub fn quorum(&self) -> Option<u32> {
-        let reported = self.cards.values().find_map(|card| card.status.tally);
+        let is_current = |card: &&Card| self.voters_of(card.id) == self.members.voters;
+        let reported = self.cards.values().filter(is_current).find_map(|card| card.status.tally);
         let need = reported.map_or(self.members.quorums().need(), |tally| tally.need);
         (self.quorums == QuorumRule::Majority).then_some(need)
     }

@@ -1,6 +1,6 @@
 //! Each write's way from its proposal to its fate.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use zabscope_node::{Decision, Epoch, ServerId, ServiceDecision, SyncMode, Tally, Zxid};
 
@@ -21,6 +21,8 @@ pub struct Write {
     /// The servers whose ACKs the leader has counted, and the count that it reached.
     pub acks: Vec<ServerId>,
     pub tally: Option<Tally>,
+    /// Those whose ACKs could count: the voters of its leader's lists when it was proposed.
+    pub voters: BTreeSet<ServerId>,
     /// Whether its own leader committed it.
     pub committed: bool,
     /// The servers that have applied it, the leader first.
@@ -64,6 +66,7 @@ impl Writes {
         server: ServerId,
         decision: &Decision,
         cards: &BTreeMap<ServerId, Card>,
+        voters: impl FnOnce() -> BTreeSet<ServerId>,
     ) {
         let leader = cards.get(&server).and_then(Card::leader);
         match *decision {
@@ -79,6 +82,7 @@ impl Writes {
                     op,
                     acks: Vec::new(),
                     tally: None,
+                    voters: voters(),
                     committed: false,
                     applied: Vec::new(),
                     succession: None,

@@ -1,9 +1,13 @@
 //! Each decision in one line of English, with its server as the unspoken subject.
 
+use std::collections::BTreeSet;
+
 use zabscope_node::decision::{
-    Abandoned, Abdication, BallotBox, Dropped, EpochAck, Ignored, Promise, Question, SyncPlan,
+    Abandoned, Abdication, BallotBox, Dropped, EpochAck, Ignored, List, Promise, Question, SyncPlan,
 };
-use zabscope_node::{Comparison, Decision, Loss, ServiceDecision, Span, State, Tally};
+use zabscope_node::{
+    Comparison, Decision, Loss, ServerId, ServiceDecision, Share, Span, State, Tally,
+};
 
 use super::{notification, vote};
 
@@ -105,6 +109,27 @@ pub fn decision(decision: &Decision) -> String {
             format!("hears nothing and {verb}; next in {next_wait_ms} ms")
         }
 
+        PollAnswered { from, vote: theirs } => {
+            format!("hears that S{from} backs {}", vote(*theirs))
+        }
+        PollUnanswered { peer, wait_ms } => {
+            format!("has no answer from S{peer} after {wait_ms} ms")
+        }
+        PollCounted { favourite, tally, .. } if tally.is_quorum() => {
+            format!("counts a majority for S{}; {}", favourite.leader, count(*tally))
+        }
+        PollCounted { best, wait_ms, .. } => {
+            format!("counts no majority, backs S{}, and polls again in {wait_ms} ms", best.leader)
+        }
+        AllVotersHeard { vote, .. } => format!("has heard every voter, so S{} stands", vote.leader),
+        ReportCounted { from, vote, tally } => {
+            format!("hears that S{from} has decided for S{}; {}", vote.leader, count(*tally))
+        }
+        VoteRepeated { to, next_wait_ms } => {
+            format!("has no answer from S{to} and tries again; next in {next_wait_ms} ms")
+        }
+        ChallengeFailed { from } => format!("drops a vote from S{from} with a wrong challenge"),
+
         LeaderDialFailed { leader, attempt, of } => {
             format!("cannot reach the quorum port of S{leader} (attempt {attempt} of {of})")
         }
@@ -177,6 +202,17 @@ pub fn decision(decision: &Decision) -> String {
             format!("expires session {:#x}, silent for {timeout_ms} ms", session.0)
         }
 
+        MembersProposed { list: it } => format!("needs a joint quorum with {}", list(it)),
+        MembersActivated { list: it, told_by: None } => format!("activates {}", list(it)),
+        MembersActivated { list: it, told_by: Some(from) } => {
+            format!("learns from S{from} of {}", list(it))
+        }
+        MembersDropped { list: it } => format!("drops {}, which was never committed", list(it)),
+        HandedOver { state: State::Leading, .. } => {
+            "is LEADING, named by the last leader".to_owned()
+        }
+        HandedOver { leader, state } => format!("is {state} S{leader}, named by the last leader"),
+
         LearnerDropped { learner, why } => format!("drops S{learner}: {}", dropped(*why)),
         Abdicated { why } => format!("abdicates: {}", abdication(*why)),
         LeaderAbandoned { leader, why } => format!("gives up on S{leader}: {}", abandoned(*why)),
@@ -184,8 +220,25 @@ pub fn decision(decision: &Decision) -> String {
 }
 
 fn count(tally: Tally) -> String {
-    let unit = if tally.unit.is_voters() { String::new() } else { format!(", by {}", tally.unit) };
-    format!("has {}, needs {}{unit}", tally.have, tally.need)
+    let share = |Share { have, need, unit }| {
+        let unit = if unit.is_voters() { String::new() } else { format!(", by {unit}") };
+        format!("has {have}, needs {need}{unit}")
+    };
+    Vec::from_iter(tally.shares().map(share)).join(", and in the next list ")
+}
+
+fn list(List { version, members }: &List) -> String {
+    let ids =
+        |ids: &BTreeSet<ServerId>| Vec::from_iter(ids.iter().map(|id| format!("S{id}"))).join(" ");
+    let observers = match members.observers.is_empty() {
+        true => String::new(),
+        false => format!("; observers {}", ids(&members.observers)),
+    };
+    let groups = members.groups.iter().map(|group| {
+        String::from_iter(group.iter().map(|(id, weight)| format!(" S{id}*{weight}")))
+    });
+    let groups = String::from_iter(groups.map(|group| format!("; group{group}")));
+    format!("member list {version} (voters {}{observers}{groups})", ids(&members.voters))
 }
 
 fn ranking(comparison: &Comparison) -> String {
@@ -231,6 +284,7 @@ fn ignored(why: Ignored) -> String {
         Ignored::Observing => "it is OBSERVING".to_owned(),
         Ignored::BothSettled => "both have decided".to_owned(),
         Ignored::WeLostData => "this server has lost data".to_owned(),
+        Ignored::OlderRound => "its round is older".to_owned(),
         Ignored::WeObserve => "observers do not answer".to_owned(),
     }
 }
@@ -239,6 +293,7 @@ fn dropped(why: Dropped) -> String {
     match why {
         Dropped::NotLeading => "this server does not lead".to_owned(),
         Dropped::NotAMember => "it is not in the member list".to_owned(),
+        Dropped::OtherMembers => "it has another version of the member list".to_owned(),
         Dropped::LinkClosed => "its link closed".to_owned(),
         Dropped::Replaced => "the same id has connected again".to_owned(),
         Dropped::Silent { limit_ms } => format!("silent for {limit_ms} ms"),
@@ -267,6 +322,7 @@ fn abdication(why: Abdication) -> String {
                 "it lacks a quorum of servers with their data, and S{learner} may have a better history"
             )
         }
+        Abdication::NotAVoter => "the new member list gives it no vote".to_owned(),
         Abdication::Rollover { last_zxid } => format!(
             "the zxid counter would roll over after {last_zxid}, so a planned election follows"
         ),
@@ -287,6 +343,10 @@ fn abandoned(why: Abandoned) -> String {
             server keeps the earlier data. To go back to that data, empty the other servers and start this \
             one first. To give it up, move this server's version-2 aside"
             .to_owned(),
+        Abandoned::LeaderRemoved => "the new member list gives it no vote".to_owned(),
+        Abandoned::RoleChanged { is_observer } => {
+            format!("this server is now {}", if is_observer { "an observer" } else { "a follower" })
+        }
         Abandoned::Gap { got, last } => format!("{got} does not follow {last}"),
         Abandoned::UnexpectedPacket => "it sent an unexpected packet".to_owned(),
     }

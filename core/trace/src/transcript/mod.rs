@@ -7,7 +7,7 @@ mod decision;
 use std::fmt::Write;
 
 pub use decision::decision;
-use zabscope_node::{Notification, Vote};
+use zabscope_node::{Datagram, Notification, Vote};
 
 use crate::{Cause, Class, ClientEvent, Envelope, Observation, Record, Wire};
 
@@ -45,6 +45,7 @@ fn cause(cause: &Cause) -> String {
         Cause::Received(envelope) => {
             format!("<- S{}: {}", envelope.from, message(&envelope.message))
         }
+        Cause::Lost(it) => format!("LOST S{} -> S{}: {}", it.from, it.to, message(&it.message)),
         Cause::Opened { peer: id, port } => format!("{port} link with {} opens", peer(id)),
         Cause::DialFailed { peer, port } => format!("cannot reach the {port} port of S{peer}"),
         Cause::Closed { peer: id, port, .. } => format!("{port} link with {} closes", peer(id)),
@@ -86,6 +87,12 @@ pub fn message(wire: &Wire) -> String {
     let name = wire.name();
     match *wire {
         Wire::Notification(n) => notification(n),
+        Wire::Datagram(Datagram::Vote { notification: n, .. }) => notification(n),
+        Wire::Datagram(Datagram::Ack { stance, .. }) => format!("{name}, {}", notification(stance)),
+        Wire::Datagram(Datagram::Answer { vote: it, .. }) => format!("{name} {}", vote(it)),
+        Wire::CommitAndActivate { zxid, leader } | Wire::InformAndActivate { zxid, leader } => {
+            format!("{name} {zxid}, S{leader} leads")
+        }
         Wire::FollowerInfo { accepted_epoch } | Wire::ObserverInfo { accepted_epoch } => {
             format!("{name} accepted {accepted_epoch}")
         }
@@ -101,6 +108,7 @@ pub fn message(wire: &Wire) -> String {
         | Wire::Commit(zxid)
         | Wire::Inform(zxid) => format!("{name} {zxid}"),
         Wire::Handshake(_)
+        | Wire::Datagram(_)
         | Wire::UpToDate
         | Wire::Request { .. }
         | Wire::Ping
@@ -117,6 +125,9 @@ fn notification(n: Notification) -> String {
 pub fn vote(vote: Vote) -> String {
     if vote == Vote::BLANK {
         return "nobody".to_owned();
+    }
+    if !vote.has_epoch() {
+        return format!("S{} (zxid {})", vote.leader, vote.zxid);
     }
     format!("S{} (epoch {}, zxid {})", vote.leader, vote.peer_epoch, vote.zxid)
 }

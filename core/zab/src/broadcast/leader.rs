@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::context::{Cx, Local, RoleEnded};
+use crate::context::{Cx, Local, Outcome, RoleEnded};
 use crate::decision::Abdication;
 use crate::role::{Broadcast, Handler, Leader, Progress, Step};
 use crate::{App, Decision, Event, LinkId, Origin, Packet, ServerId, Tally, Txn, Zxid};
@@ -21,40 +21,45 @@ impl<A: App> Leader<A> {
     }
 
     /// Sends the transaction to every follower, and logs it ourselves at the same time.
-    pub fn propose(&mut self, txn: Txn, cx: &mut Cx<A>) {
-        let Step::Established(broadcast) = &mut self.step else { return };
+    pub fn propose(&mut self, txn: Txn, cx: &mut Cx<A>) -> Outcome {
+        let Step::Established(broadcast) = &mut self.step else { return Ok(()) };
+        if let Some(roster) = A::roster_in_txn(&txn) {
+            cx.save_next(Some(roster.into()));
+        }
         for (&link, handler) in self.learners.iter_mut().filter(|(_, handler)| handler.votes) {
             handler.relay(link, Packet::Proposal(txn.clone()), cx);
         }
         let zxid = txn.zxid;
         broadcast.own_unacked.push(cx.log(txn), zxid);
-        self.count_own_acks(cx);
+        self.count_own_acks(cx)
     }
 
     /// The leader counts toward the quorum like any follower: only after its own fsync.
-    pub fn count_own_acks(&mut self, cx: &mut Cx<A>) {
+    pub fn count_own_acks(&mut self, cx: &mut Cx<A>) -> Outcome {
         while let Step::Established(broadcast) = &mut self.step
             && let Some(zxid) = broadcast.own_unacked.pop_durable(&cx.local.disk)
         {
             broadcast.own_acked = zxid;
-            self.commit_if_quorum(cx.id(), zxid, cx);
+            self.commit_if_quorum(cx.id(), zxid, cx)?;
         }
+        Ok(())
     }
 
     /// ACK. A follower logs in order, so it also has every transaction before this one.
-    pub fn on_ack(&mut self, link: LinkId, zxid: Zxid, cx: &mut Cx<A>) {
-        let Some(handler) = self.learners.get_mut(&link) else { return };
+    pub fn on_ack(&mut self, link: LinkId, zxid: Zxid, cx: &mut Cx<A>) -> Outcome {
+        let Some(handler) = self.learners.get_mut(&link) else { return Ok(()) };
         if handler.votes && handler.acked < zxid && zxid <= cx.local.history.last() {
             handler.acked = zxid;
             let from = handler.info.id;
-            self.commit_if_quorum(from, zxid, cx);
+            self.commit_if_quorum(from, zxid, cx)?;
         }
+        Ok(())
     }
 
     /// Commits the oldest proposals, for as long as a quorum has acknowledged them.
-    fn commit_if_quorum(&mut self, from: ServerId, acked: Zxid, cx: &mut Cx<A>) {
+    fn commit_if_quorum(&mut self, from: ServerId, acked: Zxid, cx: &mut Cx<A>) -> Outcome {
         if acked <= cx.local.history.applied() {
-            return;
+            return Ok(());
         }
         let tally = || self.acks_for(acked, cx.local);
         cx.out.reasons.explain_txn(|| Decision::AckCounted { from, zxid: acked, tally: tally() });
@@ -63,14 +68,24 @@ impl<A: App> Leader<A> {
             && let Some(txn) = cx.apply_next()
         {
             cx.explain_txn(|| Decision::Committed { zxid: txn.zxid });
-            for (&link, handler) in &mut self.learners {
-                let packet = match handler.votes {
-                    true => Packet::Commit(txn.zxid),
-                    false => Packet::Inform(txn.clone()),
-                };
-                handler.relay(link, packet, cx);
+            match &cx.config().membership.next {
+                Some(next) if next.version == txn.zxid => {
+                    self.commit_change(txn, next.clone(), cx)?
+                }
+                _ => self.announce_commit(txn, cx),
             }
             self.answer_flushes(cx);
+        }
+        Ok(())
+    }
+
+    fn announce_commit(&mut self, txn: Txn, cx: &mut Cx<A>) {
+        for (&link, handler) in &mut self.learners {
+            let packet = match handler.votes {
+                true => Packet::Commit(txn.zxid),
+                false => Packet::Inform(txn.clone()),
+            };
+            handler.relay(link, packet, cx);
         }
     }
 
@@ -120,7 +135,7 @@ impl<A: App> Leader<A> {
 
 impl<A: App> Handler<A> {
     /// A learner gets the broadcast from the moment its sync begins, so it misses nothing.
-    fn relay(&mut self, link: LinkId, packet: Packet<A>, cx: &mut Cx<A>) {
+    pub fn relay(&mut self, link: LinkId, packet: Packet<A>, cx: &mut Cx<A>) {
         match &mut self.progress {
             Progress::Joined | Progress::Offered | Progress::Promised { .. } => {}
             Progress::ReadingLog(source) => source.hold(packet),

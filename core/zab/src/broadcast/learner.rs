@@ -12,6 +12,7 @@ impl<A: App> Learner<A> {
     /// PROPOSAL: log the transaction. It is not applied until it is committed.
     pub fn on_proposal(&mut self, txn: Txn, cx: &mut Cx<A>) -> Outcome {
         let zxid = txn.zxid;
+        self.prepare_for(&txn, cx)?;
         if self.is_repeat_of_snapshot(zxid, cx) {
             return Ok(());
         }

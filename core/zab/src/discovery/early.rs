@@ -8,10 +8,12 @@ use std::time::Duration;
 
 use crate::context::Cx;
 use crate::decision::Dropped;
-use crate::{App, Decision, LearnerInfo, LinkId, Time};
+use crate::{Algorithm, App, Decision, LearnerInfo, LinkId, Time};
 
 /// As long as an Apache learner goes on dialling a port that is closed.
 const HOLD: Duration = Duration::from_millis(500);
+/// The same in ZooKeeper 3.4, whose older elections can end a second apart.
+const HOLD_IN_3_4: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Debug, Default)]
 pub struct EarlyLearners(BTreeMap<LinkId, Waiting>);
@@ -34,7 +36,8 @@ impl EarlyLearners {
 
     pub fn hold(&mut self, link: LinkId, info: LearnerInfo, cx: &mut Cx<impl App>) {
         cx.explain(Decision::LearnerHeld { learner: info.id });
-        self.0.insert(link, Waiting { info: Some(info), until: cx.now + HOLD });
+        let hold = if cx.config().election_alg == Algorithm::Fast { HOLD } else { HOLD_IN_3_4 };
+        self.0.insert(link, Waiting { info: Some(info), until: cx.now + hold });
     }
 
     /// Removes and returns the learners that have sent their info.

@@ -30,6 +30,10 @@ impl<A: App> Leader<A> {
             turn_away(link, info, Dropped::UnexpectedPacket, cx);
             return Ok(());
         }
+        if Self::has_other_members(info, cx) {
+            turn_away(link, info, Dropped::OtherMembers, cx);
+            return Ok(());
+        }
         if let Some((&old, _)) = self.learners.iter().find(|(_, old)| old.info.id == learner) {
             self.drop_learner(old, Dropped::Replaced, cx);
         }
@@ -45,7 +49,7 @@ impl<A: App> Leader<A> {
         cx.explain(Decision::LearnerJoined { learner, accepted_epoch, tally });
 
         self.note_learner(info, cx);
-        let may_lead = handler.votes && cx.local.quorums.has_weight(learner);
+        let may_lead = handler.votes && cx.local.quorums.weighty().contains(&learner);
         let cannot_promise = may_lead && accepted_epoch > self.epoch;
         self.learners.insert(link, handler);
         if cannot_promise && self.is_held_up_by_lost_data(cx) {
@@ -136,7 +140,7 @@ impl<A: App> Leader<A> {
             outcome = EpochAck::NotCounted;
         }
         let may_beat_us = handler.votes
-            && cx.local.quorums.has_weight(learner)
+            && cx.local.quorums.weighty().contains(&learner)
             && handler.refill.is_none()
             && outcome != EpochAck::Counted
             && their_zxid != Zxid::NONE;
@@ -179,6 +183,7 @@ impl<A: App> Leader<A> {
         let tally = promises.tally(cx.local);
         if tally.is_quorum() {
             cx.explain(Decision::EpochAgreed { epoch: self.epoch, tally });
+            self.number_first_list(cx);
             self.step = Step::SavingCurrentEpoch(cx.save_current_epoch(self.epoch));
         }
     }

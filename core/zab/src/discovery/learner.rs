@@ -28,6 +28,7 @@ impl<A: App> Learner<A> {
             last_heard: cx.now,
             bulletin: None,
             wants_snap: false,
+            offered: None,
         }
     }
 
@@ -52,6 +53,11 @@ impl<A: App> Learner<A> {
             id: cx.id(),
             observer: cx.config().is_observer(),
             accepted_epoch: cx.local.disk.accepted_epoch(),
+            // An Apache leader turns away a higher version than its own, even without reconfiguration.
+            members_version: match cx.config().reconfig_enabled {
+                true => cx.config().membership.active.version,
+                false => Zxid::ZERO,
+            },
             software: Software::Zabscope,
             has_lost_data: cx.local.trust.loss().is_some(),
             is_vouched: cx.local.trust == Trust::Vouched,

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::decision::BallotBox;
 use crate::status::Ballot;
-use crate::{Decision, Notification, Quorums, Reasons, Round, ServerId, State, Status, Vote};
+use crate::{
+    Decision, Notification, Quorums, Reasons, Round, ServerId, State, Status, Tally, Vote,
+};
 
 type Ballots = BTreeMap<ServerId, Notification>;
 
@@ -51,7 +53,9 @@ impl BallotBoxes {
         why: &mut Reasons<D>,
     ) -> bool {
         let weigh = |boxes: &Self, ballot_box| {
+            // Our next member list, if we have one, may be from a change that failed long ago.
             let tally = quorums.tally(|voter| boxes.backs(ballot_box, voter, report.vote));
+            let tally = Tally { next: None, ..tally };
             let leader_confirms = match report.vote.leader {
                 leader if leader == me => report.round == mine,
                 leader => boxes.says_it_leads(ballot_box, leader),

@@ -2,6 +2,7 @@
 //!
 //! Nothing here sends or waits, so the importer of Apache's logs runs these same rules.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::ballots::BallotBoxes;
@@ -78,6 +79,11 @@ impl Election {
         why: &mut Reasons<D>,
     ) -> Reaction {
         let mut reaction = Reaction::default();
+
+        // A new voter that is not yet a candidate has no vote that could draw others into its round.
+        if self.proposal == Vote::BLANK && self.voters().contains(&self.me.id) {
+            self.round = self.round.min(n.round);
+        }
 
         // A vote from an older round is not counted, but its sender should learn of our round.
         let is_stale = n.is_stale(self.round);
@@ -195,6 +201,10 @@ impl Election {
     /// What we send to the other voters.
     pub fn notification(&self) -> Notification {
         Notification { state: State::Looking, round: self.round, vote: self.proposal }
+    }
+
+    pub fn voters(&self) -> &BTreeSet<ServerId> {
+        self.me.quorums.voters()
     }
 
     pub fn own_vote(&self) -> Vote {

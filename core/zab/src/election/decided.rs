@@ -3,7 +3,7 @@
 use super::links::Links;
 use crate::context::Cx;
 use crate::decision::Ignored;
-use crate::{App, Decision, Notification, Reasons, ServerId, State};
+use crate::{App, Decision, Membership, Notification, Reasons, ServerId, State};
 
 /// A server that has decided hears `theirs` from a voter. Returns whether to answer with `reply`,
 /// which names its leader.
@@ -25,6 +25,16 @@ pub fn should_answer<D>(
         why.explain(Decision::SettledReply { to: from, reply });
         true
     }
+}
+
+/// Whether to answer a server without a vote. Two such servers would answer each other's answers
+/// without end, so they do so only to pass on a newer list. A tool that only asks sends no lists.
+pub fn needs_answer(theirs: Notification, lists: Option<Membership>, cx: &Cx<impl App>) -> bool {
+    let ours = &cx.config().membership;
+    lists.is_none_or(|lists| {
+        let can_help = ours.has_voter(cx.id()) || lists.active.version < ours.active.version;
+        theirs.state == State::Looking && can_help
+    })
 }
 
 /// An observer, or a tool that only asks, is answered in any state.

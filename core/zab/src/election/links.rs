@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::context::Cx;
-use crate::{App, Decision, LinkId, Message, Notification, Port, ServerId, Time};
+use crate::{App, Decision, LinkId, Membership, Message, Notification, Port, ServerId, Time};
 
 const DIAL_TIMEOUT: Duration = Duration::from_secs(5);
 /// A server with a larger id closes our link and dials back when we call it. A close within
@@ -56,8 +56,9 @@ impl Links {
         peer.newest = Some(notification);
         peer.unsent = peer.open.is_none();
         match peer.open {
-            Some(link) => cx.send_message(link, Message::Notification(notification)),
-            None => self.dial(to, cx),
+            Some(link) => notify(link, notification, cx),
+            None if cx.local.lists(to) => self.dial(to, cx),
+            None => _ = self.peers.remove(&to),
         }
     }
 
@@ -76,10 +77,7 @@ impl Links {
 
     fn dial(&mut self, id: ServerId, cx: &mut Cx<impl App>) {
         let peer = self.peers.entry(id).or_default();
-        if !cx.config().members.contains(id) {
-            // We dial only addresses that our own configuration lists.
-            self.peers.remove(&id);
-        } else if !peer.dialling {
+        if !peer.dialling {
             peer.dialling = true;
             let link = cx.dial(id, Port::Election);
             self.links.insert(link, Link::Dialling { peer: id, until: cx.now + DIAL_TIMEOUT });
@@ -112,10 +110,10 @@ impl Links {
         link: LinkId,
         message: Message<A>,
         cx: &mut Cx<A>,
-    ) -> Option<(ServerId, Notification)> {
+    ) -> Option<(ServerId, Notification, Option<Membership>)> {
         match (self.links.get(&link)?, message) {
-            (Link::Open(from), Message::Notification(notification)) => {
-                return Some((*from, notification));
+            (Link::Open(from), Message::Notification(notification, lists)) => {
+                return Some((*from, notification, lists));
             }
             (Link::Anonymous { .. }, Message::Handshake(id)) => self.handshake(link, id, cx),
             _ => self.close(link, cx),
@@ -130,7 +128,7 @@ impl Links {
         self.close(link, cx);
         if id == cx.id() {
             cx.explain(Decision::DuplicateId { id });
-        } else if cx.config().members.contains(id) {
+        } else if cx.local.lists(id) || cx.config().reconfig_enabled {
             // The peer would not call if our old link still worked at its end.
             cx.explain(Decision::CalledBack { peer: id });
             self.drop_link_to(id, cx);
@@ -146,7 +144,7 @@ impl Links {
         peer.unsent = false;
         peer.unanswered_calls = 0;
         if let Some(newest) = peer.newest {
-            cx.send_message(link, Message::Notification(newest));
+            notify(link, newest, cx);
         }
     }
 
@@ -161,21 +159,23 @@ impl Links {
 
     /// The other end closed.
     pub fn closed(&mut self, link: LinkId, cx: &Cx<impl App>) {
-        let Some(Link::Open(id)) = self.forget(link) else { return };
-        if !cx.config().members.contains(id) {
-            self.peers.remove(&id);
-        } else if let Some(peer) = self.peers.get_mut(&id) {
+        if let Some(Link::Open(id)) = self.forget(link)
+            && let Some(peer) = self.peers.get_mut(&id)
+        {
             peer.gone = peer.last_call.is_none_or(|call| cx.now - call > CALL_ECHO);
         }
+        self.forget_strangers(cx);
     }
 
     fn close(&mut self, link: LinkId, cx: &mut Cx<impl App>) {
-        if let Some(Link::Open(id)) = self.forget(link)
-            && !cx.config().members.contains(id)
-        {
-            self.peers.remove(&id);
-        }
+        self.forget(link);
+        self.forget_strangers(cx);
         cx.close(link);
+    }
+
+    /// A server that no list names is remembered only while we have a link with it.
+    fn forget_strangers(&mut self, cx: &Cx<impl App>) {
+        self.peers.retain(|id, peer| peer.open.is_some() || peer.dialling || cx.local.lists(*id));
     }
 
     fn forget(&mut self, link: LinkId) -> Option<Link> {
@@ -203,4 +203,9 @@ impl Links {
         let late: Vec<_> = self.deadlines().filter(|(at, _)| *at <= cx.now).collect();
         late.into_iter().for_each(|(_, link)| self.close(link, cx));
     }
+}
+
+fn notify(link: LinkId, notification: Notification, cx: &mut Cx<impl App>) {
+    let lists = cx.config().membership.clone();
+    cx.send_message(link, Message::Notification(notification, Some(lists)));
 }

@@ -32,7 +32,7 @@ impl Looking {
         links: &mut Links,
         cx: &mut Cx<impl App>,
     ) -> (Self, Option<Vote>) {
-        let vote = if cx.config().is_observer() {
+        let vote = if !cx.config().may_stand() {
             Vote::BLANK
         } else if cx.local.abstains() {
             // No server, ours or Apache's, counts a vote with zxid −1.
@@ -103,7 +103,7 @@ impl Looking {
     }
 
     fn tell_everyone(&self, links: &mut Links, cx: &mut Cx<impl App>) {
-        for voter in cx.config().members.voters.clone() {
+        for &voter in self.election.voters() {
             if voter != cx.id() {
                 links.send(voter, self.election.notification(), cx);
             }
@@ -124,7 +124,7 @@ impl Looking {
             return None;
         }
         let vote = self.election.notification().vote;
-        let voters = cx.config().members.voters.iter().copied();
+        let voters = self.election.voters().iter().copied();
         let mut missing = voters.filter(|&voter| !self.election.boxes().agrees(voter, vote));
         let lost_leader = match (missing.next(), missing.next()) {
             (None, _) => None,
@@ -135,6 +135,10 @@ impl Looking {
         };
         cx.explain(Decision::WaitSkipped { vote, lost_leader });
         Some(vote)
+    }
+
+    pub fn lost_leader(&self) -> Option<ServerId> {
+        self.lost_leader
     }
 
     fn abstains(&self) -> bool {
@@ -152,7 +156,7 @@ impl Looking {
     ) -> Option<Vote> {
         let is_report = matches!(n.state, State::Following | State::Leading)
             && n.vote.leader != cx.id()
-            && cx.config().members.is_voter(n.vote.leader);
+            && self.election.voters().contains(&n.vote.leader);
         if !is_report {
             cx.explain(Decision::VoteIgnored { from, why: Ignored::WeLostData });
         } else if let Some(vote) = self.election.weigh_report(from, n, &mut cx.out.reasons) {
@@ -179,12 +183,12 @@ impl Looking {
 fn voter(cx: &Cx<impl App>) -> Voter {
     Voter {
         id: cx.id(),
-        quorums: cx.local.quorums.clone(),
+        quorums: cx.local.quorums_of_election(),
         ranking: match cx.is_on(Switch::RankByZxidAlone) {
             true => &[Criterion::Zxid, Criterion::ServerId],
             false => &Criterion::ORDER,
         },
-        answers_stale_votes: !cx.config().is_observer(),
+        answers_stale_votes: cx.config().is_voter(),
         counts_while_waiting: cx.config().early_finalize,
     }
 }

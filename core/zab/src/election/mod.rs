@@ -30,16 +30,18 @@
 //!
 //! Read `count.rs` for the rules and `ballots.rs` for the ballot boxes. `looking.rs` adds timers
 //! and sending, `decided.rs` answers latecomers, and `links.rs` keeps the connections.
+//! [`older`] has the three elections that came before this one.
 
 mod ballots;
 mod count;
 mod decided;
 mod links;
 mod looking;
+pub mod older;
 
 pub use ballots::BallotBoxes;
 pub use count::{Election, FINALIZE_WAIT, Reaction, Voter};
-pub(crate) use decided::answer_non_voter;
 pub use decided::should_answer;
+pub(crate) use decided::{answer_non_voter, needs_answer};
 pub(crate) use links::Links;
 pub(crate) use looking::Looking;

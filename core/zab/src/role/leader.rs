@@ -1,14 +1,15 @@
 //! A leader's state: its own step, and the progress of each of its learners.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use crate::context::{Cx, Local};
 use crate::decision::Dropped;
 use crate::disk::Unacked;
 use crate::status::LearnerStatus;
 use crate::{
-    App, Decision, DiskSeq, Epoch, LearnerInfo, LinkId, Origin, Packet, Phase, ServerId, Status,
-    SyncMode, Tally, Time, Txn, Zxid,
+    App, Decision, DiskSeq, Epoch, LearnerInfo, LinkId, Origin, Packet, Phase, Roster, ServerId,
+    Status, SyncMode, Tally, Time, Txn, Zxid,
 };
 
 #[derive(Clone, Debug)]
@@ -87,7 +88,7 @@ impl Broadcast {
 #[derive(Clone, Debug)]
 pub struct Handler<A: App> {
     pub info: LearnerInfo,
-    /// True for a follower, which gets proposals and whose answers count. False for an observer.
+    /// True for a follower, which gets proposals and answers them. False for an observer.
     pub votes: bool,
     pub progress: Progress<A>,
     pub sync: Option<SyncMode>,
@@ -134,6 +135,8 @@ pub struct SyncSource<A: App> {
     pub window: Vec<Txn>,
     /// Proposals that were not yet committed.
     pub outstanding: Vec<Txn>,
+    /// The member list for NEWLEADER.
+    pub roster: Option<Arc<Roster>>,
     /// What has been broadcast since, to be sent after the sync.
     pub held: Vec<Packet<A>>,
     pub held_bytes: usize,
@@ -193,7 +196,7 @@ impl<A: App> Handler<A> {
     pub fn new(info: LearnerInfo, cx: &Cx<A>) -> Self {
         Self {
             info,
-            votes: !info.observer && cx.config().members.is_voter(info.id),
+            votes: !info.observer && !cx.config().members().observers.contains(&info.id),
             progress: Progress::Joined,
             sync: None,
             acked: Zxid::ZERO,

@@ -1,9 +1,13 @@
 //! The state of a learner: a follower or an observer.
 
+use std::sync::Arc;
+
 use crate::context::{Cx, Outcome, RoleEnded};
 use crate::decision::Abandoned;
 use crate::disk::Unacked;
-use crate::{App, Bulletin, Decision, DiskSeq, Epoch, LinkId, Packet, Phase, ServerId, Time, Zxid};
+use crate::{
+    App, Bulletin, Decision, DiskSeq, Epoch, LinkId, Packet, Phase, Roster, ServerId, Time, Zxid,
+};
 
 #[derive(Clone, Debug)]
 pub struct Learner<A: App> {
@@ -19,6 +23,8 @@ pub struct Learner<A: App> {
     pub bulletin: Option<Box<Bulletin<A>>>,
     /// Set when only SNAP will do: this leader's DIFF or TRUNC did not fit, or we have no history.
     pub wants_snap: bool,
+    /// The member list in NEWLEADER, until it is active.
+    pub offered: Option<Arc<Roster>>,
 }
 
 /// A learner goes through these in order.
@@ -62,12 +68,17 @@ impl<A: App> Learner<A> {
     #[track_caller]
     pub fn abandon(&self, why: Abandoned, cx: &mut Cx<A>) -> Outcome {
         cx.explain(Decision::LeaderAbandoned { leader: self.leader, why });
-        Err(RoleEnded)
+        Err(RoleEnded::ToElect)
     }
 
     /// Whether we have acknowledged NEWLEADER.
     pub fn is_synced(&self) -> bool {
         matches!(self.stage, Stage::AwaitingUpToDate | Stage::Serving)
+    }
+
+    /// Whether NEWLEADER has come.
+    pub fn has_new_leader(&self) -> bool {
+        self.is_synced() || matches!(self.stage, Stage::SavingHistory { .. })
     }
 
     pub fn phase(&self) -> Phase {

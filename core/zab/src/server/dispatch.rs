@@ -19,10 +19,10 @@ impl<A: App> Leader<A> {
             // The ACK of NEWLEADER is known by its zxid, not by coming first: an Apache learner may
             // acknowledge a transaction of the sync before it (ZOOKEEPER-4685).
             (Progress::Syncing, Packet::Ack(zxid)) if zxid == Zxid::new(self.epoch, 0) => {
-                self.on_new_leader_ack(link, cx);
+                return self.on_new_leader_ack(link, cx);
             }
             (Progress::Syncing | Progress::Synced, Packet::Ack(_)) => {}
-            (Progress::Serving, Packet::Ack(zxid)) => self.on_ack(link, zxid, cx),
+            (Progress::Serving, Packet::Ack(zxid)) => return self.on_ack(link, zxid, cx),
             (Progress::Serving, Packet::PingEcho(_, echo)) => self.on_ping_echo(link, echo, cx),
             (Progress::Serving, Packet::Request(it)) => cx.tell_app(Event::Request(origin, it)),
             (Progress::Serving, Packet::Aside(it)) => cx.tell_app(Event::Aside(origin, it)),
@@ -31,13 +31,14 @@ impl<A: App> Leader<A> {
         Ok(())
     }
 
-    pub fn on_durable(&mut self, cx: &mut Cx<A>) {
+    pub fn on_durable(&mut self, cx: &mut Cx<A>) -> Outcome {
         let is_durable = |seq| cx.local.disk.is_durable(seq);
         match self.step {
             Step::SavingAcceptedEpoch(seq) if is_durable(seq) => self.on_accepted_epoch_saved(cx),
-            Step::SavingCurrentEpoch(seq) if is_durable(seq) => self.on_current_epoch_saved(cx),
-            _ => self.count_own_acks(cx),
+            Step::SavingCurrentEpoch(seq) if is_durable(seq) => self.on_current_epoch_saved(cx)?,
+            _ => self.count_own_acks(cx)?,
         }
+        Ok(())
     }
 
     pub fn on_closed(&mut self, link: LinkId, cx: &mut Cx<A>) {
@@ -65,16 +66,25 @@ impl<A: App> Learner<A> {
             }
             (Stage::AwaitingSync, packet) => return self.on_sync_packet(packet, cx),
             (Stage::Truncating { deferred, .. }, packet) => deferred.push(packet),
-            (Stage::Receiving, Packet::NewLeader(epoch)) if epoch == self.epoch => {
-                self.on_new_leader(cx);
+            (Stage::Receiving, Packet::NewLeader(epoch, roster)) if epoch == self.epoch => {
+                self.on_new_leader(roster, cx);
             }
-            (Stage::AwaitingUpToDate, Packet::UpToDate) => self.on_up_to_date(cx),
+            (Stage::AwaitingUpToDate, Packet::UpToDate) => return self.on_up_to_date(cx),
             (_, Packet::Proposal(txn)) if sync_has_begun => return self.on_proposal(txn, cx),
             (_, Packet::Commit(zxid)) if sync_has_begun => return self.on_commit(zxid, cx),
             (_, Packet::Inform(txn)) if sync_has_begun => {
                 let zxid = txn.zxid;
                 self.on_proposal(txn, cx)?;
                 return self.receive(link, Packet::Commit(zxid), cx);
+            }
+            (_, Packet::CommitAndActivate { zxid, leader }) if sync_has_begun => {
+                self.on_commit(zxid, cx)?;
+                return self.on_activate(zxid, leader, cx);
+            }
+            (_, Packet::InformAndActivate { txn, leader }) if sync_has_begun => {
+                let zxid = txn.zxid;
+                self.on_proposal(txn, cx)?;
+                return self.receive(link, Packet::CommitAndActivate { zxid, leader }, cx);
             }
             (Stage::Serving, Packet::Ping(zxid)) => cx.tell_app(Event::Pinged(zxid)),
             // We must not answer yet: an Apache leader would take the answer for the ACK of NEWLEADER.

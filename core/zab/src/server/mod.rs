@@ -3,10 +3,13 @@
 mod dispatch;
 mod roles;
 
+use std::collections::BTreeSet;
+
 use crate::context::{Cx, Local};
+use crate::decision::List;
 use crate::{
-    App, Config, History, Input, Outbox, Phase, Recovered, Rules, ServerId, State, Status, Time,
-    Timer, Zxid,
+    App, Config, Epoch, History, Input, Membership, Outbox, Phase, Quorums, Recovered, Rules,
+    ServerId, State, Status, Time, Timer, Zxid,
 };
 use roles::Roles;
 
@@ -53,6 +56,10 @@ impl<A: App> Zab<A> {
         &self.local.config
     }
 
+    pub fn quorums(&self) -> &Quorums {
+        &self.local.quorums
+    }
+
     pub fn history(&self) -> &History {
         &self.local.history
     }
@@ -71,8 +78,18 @@ impl<A: App> Zab<A> {
             .then_some(self.local.decided.leader)
     }
 
+    /// This server and, if it leads, the followers that it has synced, whether they vote or not.
+    pub fn synced(&self) -> BTreeSet<ServerId> {
+        let learners = self.status().learners.into_iter();
+        let followers = learners.filter(|learner| learner.acked.is_some()).map(|it| it.id);
+        // One that has just been made an observer is about to connect anew, as such.
+        let observers = &self.local.config.members().observers;
+        followers.filter(|id| !observers.contains(id)).chain([self.local.config.id]).collect()
+    }
+
     pub fn status(&self) -> Status {
         let local = &self.local;
+        let Membership { active, next } = &local.config.membership;
         let mut status = Status {
             state: Some(self.state()),
             phase: Some(self.phase()),
@@ -82,6 +99,8 @@ impl<A: App> Zab<A> {
             current_epoch: Some(local.disk.current_epoch()),
             last_zxid: Some(local.history.last()),
             log: Some(local.history.shape()),
+            members: Some(active).filter(|it| it.version.epoch() > Epoch(0)).map(List::from),
+            next_members: next.as_ref().filter(|it| it.is_reconfigured()).map(List::from),
             loss: local.trust.loss(),
             ..Status::default()
         };

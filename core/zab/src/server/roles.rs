@@ -12,12 +12,14 @@ use std::time::Duration;
 use crate::context::{Cx, Local, Outcome, RoleEnded};
 use crate::decision::Dropped;
 use crate::discovery::{EarlyLearners, turn_away};
+use crate::election::older::{Older, Udp};
 use crate::election::{self, FINALIZE_WAIT, Links, Looking};
 use crate::role::{Leader, Learner};
 use crate::time::millis;
 use crate::{
-    App, Config, Decision, Event, Input, LearnerInfo, LinkId, Message, Notification, Packet, Phase,
-    Port, Replayed, ServerId, State, Status, Time, Timer, Vote, Zxid,
+    Algorithm, App, Config, Datagram, Decision, Event, Input, LearnerInfo, LinkId, Membership,
+    Message, Notification, Packet, Phase, Port, Replayed, ServerId, State, Status, Time, Timer,
+    Vote, Zxid,
 };
 
 /// The pause before an election, when two roles in a row have ended before serving. It doubles with
@@ -29,6 +31,8 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(1);
 pub struct Roles<A: App> {
     role: Role<A>,
     election_links: Links,
+    /// In place of the links, under the older elections.
+    udp: Udp,
     early_learners: EarlyLearners,
     /// Each voter's newest notification that came between two elections, for the next one to read.
     unread: BTreeMap<ServerId, (Time, Notification)>,
@@ -44,7 +48,10 @@ enum Role<A: App> {
         pause_until: Option<Time>,
         lost_leader: Option<ServerId>,
     },
+    /// The same wait, when the next leader has been named already.
+    HandedTo(ServerId),
     Looking(Looking),
+    LookingOverUdp(Older),
     Leading(Leader<A>),
     Learning(Learner<A>),
 }
@@ -54,6 +61,7 @@ impl<A: App> Default for Roles<A> {
         Self {
             role: Role::Preparing { pause_until: None, lost_leader: None },
             election_links: Links::default(),
+            udp: Udp::default(),
             early_learners: EarlyLearners::default(),
             unread: BTreeMap::new(),
             failed_attempts: 0,
@@ -75,13 +83,23 @@ impl<A: App> Roles<A> {
     }
 
     fn look_when_ready(&mut self, cx: &mut Cx<A>) {
-        let Role::Preparing { pause_until: None, lost_leader } = self.role else { return };
-        if !cx.local.disk.is_drained() {
-            return;
+        match self.role {
+            _ if !cx.local.disk.is_drained() => return,
+            Role::HandedTo(leader) => self.take_over(leader, cx),
+            Role::Preparing { pause_until: None, .. }
+                if cx.config().election_alg != Algorithm::Fast =>
+            {
+                let (older, winner) = Older::start(&mut self.udp, cx);
+                self.role = Role::LookingOverUdp(older);
+                self.take_role(winner, cx);
+            }
+            Role::Preparing { pause_until: None, lost_leader } => {
+                let (looking, winner) = Looking::start(lost_leader, &mut self.election_links, cx);
+                self.role = Role::Looking(looking);
+                self.take_role(winner, cx);
+            }
+            _ => return,
         }
-        let (looking, winner) = Looking::start(lost_leader, &mut self.election_links, cx);
-        self.role = Role::Looking(looking);
-        self.take_role(winner, cx);
         for (from, (_, notification)) in std::mem::take(&mut self.unread) {
             self.on_notification(from, notification, cx);
         }
@@ -90,11 +108,21 @@ impl<A: App> Roles<A> {
     /// If the election has a winner, we lead or follow.
     fn take_role(&mut self, winner: Option<Vote>, cx: &mut Cx<A>) {
         let Some(vote) = winner else { return };
-        cx.local.decided = vote;
-        let leads = vote.leader == cx.id();
-        let state = if leads { State::Leading } else { learner_state(cx.config()) };
+        let state = state_under(vote.leader, cx.config());
         cx.explain(Decision::Elected { vote, round: cx.local.round, state });
-        self.role = match leads {
+        self.lead_or_follow(vote, cx);
+    }
+
+    /// The same without an election, for the leader that the last one has named.
+    fn take_over(&mut self, leader: ServerId, cx: &mut Cx<A>) {
+        cx.explain(Decision::HandedOver { leader, state: state_under(leader, cx.config()) });
+        let (zxid, peer_epoch) = (cx.local.history.last(), cx.local.disk.current_epoch());
+        self.lead_or_follow(Vote { leader, zxid, peer_epoch }, cx);
+    }
+
+    fn lead_or_follow(&mut self, vote: Vote, cx: &mut Cx<A>) {
+        cx.local.decided = vote;
+        self.role = match vote.leader == cx.id() {
             true => Role::Leading(Leader::start(cx)),
             false => Role::Learning(Learner::start(vote.leader, cx)),
         };
@@ -106,7 +134,7 @@ impl<A: App> Roles<A> {
 
     /// If the role has ended, closes its links and prepares the next election.
     fn end_role_if(&mut self, outcome: Outcome, cx: &mut Cx<A>) {
-        let Err(RoleEnded) = outcome else { return };
+        let Err(ended) = outcome else { return };
         let mut lost_leader = None;
         match &self.role {
             Role::Leading(leader) => leader.learners.keys().for_each(|&link| cx.close(link)),
@@ -114,7 +142,7 @@ impl<A: App> Roles<A> {
                 cx.close(learner.link);
                 lost_leader = Some(learner.leader);
             }
-            Role::Preparing { .. } | Role::Looking(_) => {}
+            _ => {}
         }
         let served = self.phase() == Phase::Broadcast;
         self.failed_attempts = if served { 0 } else { self.failed_attempts.saturating_add(1) };
@@ -123,6 +151,10 @@ impl<A: App> Roles<A> {
         // before the next leader has either committed those transactions or had them cut off.
         while cx.apply_next().is_some() {}
         self.unread.retain(|_, (at, _)| cx.now - *at < FINALIZE_WAIT);
+        if let RoleEnded::HandedTo(leader) = ended {
+            self.role = Role::HandedTo(leader);
+            return self.look_when_ready(cx);
+        }
         let pause = self.pause_before_election(cx.config());
         if let Some(pause) = pause {
             let failed_attempts = self.failed_attempts;
@@ -161,13 +193,14 @@ impl<A: App> Roles<A> {
             (Input::Connected(link), Learning(it)) if link == it.link => it.on_connected(cx),
             (Input::Closed(link), _) => return self.on_closed(link, cx),
             (Input::Message(link, message), _) => return self.on_message(link, message, cx),
+            (Input::Datagram(from, datagram), _) => self.on_datagram(from, datagram, cx),
             (Input::Progress(link), Leading(it)) => it.on_progress(link, cx),
             (Input::Progress(link), Learning(it)) if link == it.link => it.last_heard = cx.now,
 
             (Input::Durable(seq), role) => {
                 cx.local.disk.advance(seq);
                 match role {
-                    Leading(leader) => leader.on_durable(cx),
+                    Leading(leader) => return leader.on_durable(cx),
                     Learning(learner) => learner.on_durable(cx),
                     _ => self.look_when_ready(cx),
                 }
@@ -175,7 +208,7 @@ impl<A: App> Roles<A> {
             (Input::Truncated(replayed), _) => return self.on_truncated(replayed, cx),
             (Input::LogRead(link, log), Leading(it)) => it.on_log_read(link, log, cx),
 
-            (Input::Propose(txn), Leading(it)) => it.propose(txn, cx),
+            (Input::Propose(txn), Leading(it)) => return it.propose(txn, cx),
             (Input::Flush(origin), Leading(it)) => it.flush(origin, cx),
             (Input::Forward(request), Learning(it)) => it.tell_leader(Packet::Request(request), cx),
             (Input::Aside(Some(link), aside), _) => cx.send(link, Packet::Aside(aside)),
@@ -199,8 +232,15 @@ impl<A: App> Roles<A> {
 
     fn on_message(&mut self, link: LinkId, message: Message<A>, cx: &mut Cx<A>) -> Outcome {
         if self.election_links.owns(link) {
-            if let Some((from, notification)) = self.election_links.receive(link, message, cx) {
-                self.on_notification(from, notification, cx);
+            if let Some((from, notification, lists)) =
+                self.election_links.receive(link, message, cx)
+            {
+                lists.iter().for_each(|lists| self.on_member_lists(from, lists, cx));
+                if cx.local.takes_votes_from(from)
+                    || election::needs_answer(notification, lists, cx)
+                {
+                    self.on_notification(from, notification, cx);
+                }
             }
             return Ok(());
         }
@@ -217,11 +257,36 @@ impl<A: App> Roles<A> {
         Ok(())
     }
 
+    fn on_member_lists(&mut self, from: ServerId, lists: &Membership, cx: &mut Cx<A>) {
+        match &self.role {
+            Role::Preparing { .. } => _ = cx.hear_of_members(from, lists),
+            Role::Looking(looking) if cx.hear_of_members(from, lists) => {
+                self.role =
+                    Role::Preparing { pause_until: None, lost_leader: looking.lost_leader() };
+                self.look_when_ready(cx);
+            }
+            // A server that has a leader takes its lists from that leader alone.
+            _ => {}
+        }
+    }
+
+    fn on_datagram(&mut self, from: ServerId, datagram: Datagram, cx: &mut Cx<A>) {
+        let state = self.state(cx.config());
+        match &mut self.role {
+            Role::LookingOverUdp(older) => {
+                let winner = older.receive(from, datagram, &mut self.udp, cx);
+                self.take_role(winner, cx);
+            }
+            Role::Leading(_) | Role::Learning(_) => self.udp.answer(from, datagram, state, cx),
+            _ => {}
+        }
+    }
+
     fn on_notification(&mut self, from: ServerId, n: Notification, cx: &mut Cx<A>) {
         let (state, round) = (self.state(cx.config()), cx.local.round);
         let reply = Notification { state, round, vote: cx.local.decided };
         let links = &mut self.election_links;
-        if !cx.config().members.is_voter(from) {
+        if !cx.local.takes_votes_from(from) {
             return election::answer_non_voter(from, reply, links, cx);
         }
         if cx.local.heard.insert(from)
@@ -230,7 +295,8 @@ impl<A: App> Roles<A> {
             learner.update_bulletin(cx);
         }
         match &mut self.role {
-            Role::Preparing { .. } => _ = self.unread.insert(from, (cx.now, n)),
+            Role::Preparing { .. } | Role::HandedTo(_) => _ = self.unread.insert(from, (cx.now, n)),
+            Role::LookingOverUdp(_) => {}
             Role::Looking(looking) => {
                 let winner = looking.receive(from, n, links, cx);
                 self.take_role(winner, cx);
@@ -249,7 +315,7 @@ impl<A: App> Roles<A> {
 
     fn on_learner_info(&mut self, link: LinkId, info: LearnerInfo, cx: &mut Cx<A>) -> Outcome {
         match &mut self.role {
-            _ if !cx.config().members.contains(info.id) => {
+            _ if !cx.local.lists(info.id) && !cx.config().reconfig_enabled => {
                 turn_away(link, info, Dropped::NotAMember, cx);
             }
             _ if info.id == cx.id() => {
@@ -257,8 +323,11 @@ impl<A: App> Roles<A> {
                 cx.close(link);
             }
             Role::Leading(leader) => return leader.on_learner_info(link, info, cx),
-            Role::Learning(_) => turn_away(link, info, Dropped::NotLeading, cx),
-            Role::Preparing { .. } | Role::Looking(_) => self.early_learners.hold(link, info, cx),
+            // During a change of members, it may know before we do that we are to take over.
+            Role::Learning(_) if cx.config().membership.next.is_none() => {
+                turn_away(link, info, Dropped::NotLeading, cx);
+            }
+            _ => self.early_learners.hold(link, info, cx),
         }
         Ok(())
     }
@@ -267,7 +336,7 @@ impl<A: App> Roles<A> {
         self.election_links.closed(link, cx);
         self.early_learners.remove(link);
         match &mut self.role {
-            Role::Preparing { .. } => {}
+            Role::Preparing { .. } | Role::HandedTo(_) | Role::LookingOverUdp(_) => {}
             Role::Looking(looking) => {
                 let winner = looking.skip_wait(&self.election_links, cx);
                 self.take_role(winner, cx);
@@ -295,14 +364,17 @@ impl<A: App> Roles<A> {
 
     pub fn deadline(&self, config: &Config) -> Option<(Time, Timer)> {
         let links = self.election_links.deadline().map(|at| (at, Timer::Connect));
+        let repeat = self.udp.deadline().map(|at| (at, Timer::Repeat));
         let early = self.early_learners.deadline().map(|at| (at, Timer::Hold));
-        [self.deadline_of_role(config), links, early].into_iter().flatten().min()
+        [self.deadline_of_role(config), links, early, repeat].into_iter().flatten().min()
     }
 
     fn deadline_of_role(&self, config: &Config) -> Option<(Time, Timer)> {
         match &self.role {
             Role::Preparing { pause_until, .. } => pause_until.map(|at| (at, Timer::Pause)),
+            Role::HandedTo(_) => None,
             Role::Looking(looking) => Some(looking.deadline()),
+            Role::LookingOverUdp(older) => Some(older.deadline()),
             Role::Leading(leader) => leader.deadline(),
             Role::Learning(learner) => Some(learner.deadline(config)),
         }
@@ -312,6 +384,12 @@ impl<A: App> Roles<A> {
         match (timer, &mut self.role) {
             (Timer::Connect, _) => self.election_links.expire(cx),
             (Timer::Hold, _) => self.early_learners.expire(cx),
+            (Timer::Repeat, role) => self.udp.repeat(matches!(role, Role::LookingOverUdp(_)), cx),
+            (_, Role::HandedTo(_)) => {}
+            (_, Role::LookingOverUdp(older)) => {
+                let winner = older.timeout(&mut self.udp, cx);
+                self.take_role(winner, cx);
+            }
             (_, Role::Preparing { pause_until, .. }) => {
                 *pause_until = None;
                 self.look_when_ready(cx);
@@ -328,24 +406,25 @@ impl<A: App> Roles<A> {
 
     pub fn state(&self, config: &Config) -> State {
         match self.role {
-            Role::Preparing { .. } | Role::Looking(_) => State::Looking,
             Role::Leading(_) => State::Leading,
-            Role::Learning(_) => learner_state(config),
+            Role::Learning(ref learner) => state_under(learner.leader, config),
+            _ => State::Looking,
         }
     }
 
     pub fn phase(&self) -> Phase {
         match &self.role {
-            Role::Preparing { .. } | Role::Looking(_) => Phase::Election,
             Role::Leading(leader) => leader.phase(),
             Role::Learning(learner) => learner.phase(),
+            _ => Phase::Election,
         }
     }
 
     pub fn describe(&self, local: &Local<A>, status: &mut Status) {
         status.deadline = self.deadline_of_role(&local.config);
         match &self.role {
-            Role::Preparing { .. } => status.vote = None,
+            Role::Preparing { .. } | Role::HandedTo(_) => status.vote = None,
+            Role::LookingOverUdp(older) => older.describe(local, status),
             Role::Looking(looking) => looking.describe(status),
             Role::Leading(leader) => leader.describe(local, status),
             Role::Learning(_) => {}
@@ -353,6 +432,10 @@ impl<A: App> Roles<A> {
     }
 }
 
-fn learner_state(config: &Config) -> State {
-    if config.is_observer() { State::Observing } else { State::Following }
+fn state_under(leader: ServerId, config: &Config) -> State {
+    match config.is_observer() {
+        _ if leader == config.id => State::Leading,
+        true => State::Observing,
+        false => State::Following,
+    }
 }

@@ -1,8 +1,8 @@
 //! Sync at the leader, in the order in which it happens.
 
 use super::choice::{Choice, SyncFacts, choose};
-use crate::context::Cx;
-use crate::decision::Dropped;
+use crate::context::{Cx, Outcome};
+use crate::decision::{Abdication, Dropped};
 use crate::role::{Broadcast, Gathering, Handler, Leader, Progress, Step, SyncSource};
 use crate::{
     App, Decision, Epoch, LinkId, LogUnusable, Output, Packet, Switch, SyncMode, Txn, Zxid,
@@ -15,10 +15,11 @@ type DiskLog = Result<Vec<Txn>, LogUnusable>;
 
 impl<A: App> Leader<A> {
     /// Discovery is over: our `currentEpoch` is the new epoch.
-    pub fn on_current_epoch_saved(&mut self, cx: &mut Cx<A>) {
+    pub fn on_current_epoch_saved(&mut self, cx: &mut Cx<A>) -> Outcome {
         self.step = Step::AwaitingSynced(Gathering::start(cx));
-        self.establish_if_quorum(cx);
+        self.establish_if_quorum(cx)?;
         self.sync_learners(cx);
+        Ok(())
     }
 
     /// Once discovery is over, begins the sync of each learner that has promised our epoch.
@@ -90,7 +91,7 @@ impl<A: App> Handler<A> {
             cx.send(link, Packet::Proposal(txn));
             cx.send(link, Packet::Commit(zxid));
         }
-        cx.send(link, Packet::NewLeader(epoch));
+        cx.send(link, Packet::NewLeader(epoch, source.roster));
         (self.progress, self.sync, self.acked) = (Progress::Syncing, Some(plan.mode), source.last);
         let (learner, outstanding) = (self.info.id, source.outstanding.len() as u32);
         cx.out.reasons.explain_at(place, Decision::SyncChosen { learner, plan, outstanding });
@@ -104,8 +105,8 @@ impl<A: App> Handler<A> {
 
 impl<A: App> Leader<A> {
     /// The ACK of NEWLEADER: the learner has our history and our epoch on its disk.
-    pub fn on_new_leader_ack(&mut self, link: LinkId, cx: &mut Cx<A>) {
-        let Some(handler) = self.learners.get_mut(&link) else { return };
+    pub fn on_new_leader_ack(&mut self, link: LinkId, cx: &mut Cx<A>) -> Outcome {
+        let Some(handler) = self.learners.get_mut(&link) else { return Ok(()) };
         handler.progress = Progress::Synced;
         let (learner, voter) = (handler.info.id, handler.voter());
         let tally = match &mut self.step {
@@ -117,29 +118,40 @@ impl<A: App> Leader<A> {
         };
         cx.explain(Decision::LearnerSynced { learner, tally });
         self.note_has_data(learner, cx);
-        self.establish_if_quorum(cx);
-        self.send_up_to_date(cx);
+        self.establish_if_quorum(cx)?;
+        if let Step::Established(_) = self.step {
+            self.send_up_to_date(cx);
+        }
         // Learners that have lost data were waiting for us to be established.
         self.sync_learners(cx);
+        Ok(())
     }
 
     /// When a quorum holds our whole history under the new epoch, all of that history is committed.
     /// Only now do we serve clients, and [broadcast](crate::broadcast) begins.
-    fn establish_if_quorum(&mut self, cx: &mut Cx<A>) {
+    fn establish_if_quorum(&mut self, cx: &mut Cx<A>) -> Outcome {
         if let Step::AwaitingSynced(synced) = &self.step
             && synced.tally(cx.local).is_quorum()
         {
+            // So is a change of members that the last leader left unfinished.
+            if let Some(next) = cx.config().membership.next.clone() {
+                self.activate(next, cx);
+            }
+            if !cx.config().is_voter() {
+                self.send_up_to_date(cx);
+                return cx.abdicate(Abdication::NotAVoter);
+            }
             let (epoch, last_zxid) = (self.epoch, cx.local.history.last());
             cx.explain(Decision::Established { epoch, last_zxid });
             cx.local.history.rename_end(Zxid::new(epoch, 0));
             cx.start_serving(epoch, true);
             self.step = Step::Established(Broadcast::start(cx));
         }
+        Ok(())
     }
 
-    /// Once we are established, lets each synced learner serve clients.
+    /// Lets each synced learner serve clients.
     fn send_up_to_date(&mut self, cx: &mut Cx<A>) {
-        let Step::Established(_) = self.step else { return };
         for (&link, handler) in &mut self.learners {
             if let Progress::Synced = handler.progress {
                 cx.send(link, Packet::UpToDate);
@@ -158,6 +170,7 @@ impl<A: App> SyncSource<A> {
             state: cx.state.clone(),
             window: history.window().iter().cloned().collect(),
             outstanding: history.pending().iter().filter(|_| gets_proposals).cloned().collect(),
+            roster: cx.roster_for_new_leader(),
             held: Vec::new(),
             held_bytes: 0,
         }

@@ -3,11 +3,13 @@
 //! The PROPOSALs and COMMITs between the first packet and NEWLEADER are handled as in
 //! [broadcast](crate::broadcast).
 
+use std::sync::Arc;
+
 use crate::context::{Cx, Outcome};
 use crate::decision::Abandoned;
 use crate::disk::Unacked;
 use crate::role::{Learner, Stage};
-use crate::{App, Decision, DiskOp, Event, Packet, Switch, SyncMode, Zxid};
+use crate::{App, Decision, DiskOp, Event, Packet, Roster, Switch, SyncMode, Zxid};
 
 impl<A: App> Learner<A> {
     /// DIFF, TRUNC or SNAP.
@@ -39,6 +41,7 @@ impl<A: App> Learner<A> {
             // The snapshot is queued for the disk at once. Otherwise a later vote could claim a
             // history that is only in memory (ZOOKEEPER-3642).
             Packet::Snap(_, state) => {
+                Self::prepare_for_snapshot(&state, cx);
                 cx.write(DiskOp::Install(zxid, state.clone()));
                 cx.local.history.replace_with_snapshot(zxid);
                 cx.tell_app(Event::Replace(state));
@@ -76,10 +79,11 @@ impl<A: App> Learner<A> {
     /// The disk works in order, so the epoch becomes durable only after the history. The other way
     /// round, a crash in between would leave a server that wins elections with the new epoch but
     /// lacks committed transactions (ZOOKEEPER-4643).
-    pub fn on_new_leader(&mut self, cx: &mut Cx<A>) {
+    pub fn on_new_leader(&mut self, roster: Option<Arc<Roster>>, cx: &mut Cx<A>) {
         let last_zxid = cx.local.history.last();
         cx.explain(Decision::NewLeaderReceived { epoch: self.epoch, last_zxid });
         self.save_bulletin(cx);
+        self.on_offered(roster, cx);
         let seq = cx.save_current_epoch(self.epoch);
         self.stage = Stage::SavingHistory { seq, last_zxid };
     }
@@ -94,10 +98,12 @@ impl<A: App> Learner<A> {
 
     /// UPTODATE: the history is committed, so we may show it to clients. Like Apache's learners,
     /// we acknowledge this packet too, though no leader waits for that.
-    pub fn on_up_to_date(&mut self, cx: &mut Cx<A>) {
+    pub fn on_up_to_date(&mut self, cx: &mut Cx<A>) -> Outcome {
+        self.activate_offered(cx)?;
         cx.explain(Decision::UpToDate { leader: self.leader, epoch: self.epoch });
         cx.send(self.link, Packet::Ack(Zxid::new(self.epoch, 0)));
         cx.start_serving(self.epoch, false);
         self.stage = Stage::Serving;
+        Ok(())
     }
 }

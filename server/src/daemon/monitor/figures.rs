@@ -81,7 +81,7 @@ fn uptime_ms(Driver { node, now, counts, .. }: &Driver) -> u64 {
 fn standing(driver: &Driver, status: &Status) -> [Figure; 5] {
     let [current, accepted] = [status.current_epoch, status.accepted_epoch]
         .map(|epoch| epoch.unwrap_or_default().0.unsigned_abs());
-    let voters = driver.node.config().members.voters.len() as u64;
+    let voters = driver.node.config().members().voters.len() as u64;
     [
         gauge("serving", driver.node.is_serving().into(), "1 while clients are served."),
         gauge("uptime", uptime_ms(driver), "Ms since it last began to serve; 0 while it does not."),

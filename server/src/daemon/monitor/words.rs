@@ -1,8 +1,10 @@
 //! Four-letter words: a question in the first four bytes on the client port, answered in text.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::task::spawn_blocking;
+use zabscope_node::model::roster;
 use zabscope_node::service::WatchCounts;
 use zabscope_node::words::{self, NOT_SERVING};
 
@@ -50,8 +52,9 @@ pub async fn answer(
         "srst" => if_serving(driver, srst).await,
         // These two look at the disk, which the driver must not wait for.
         "conf" => {
-            let text = spawn_blocking(move || conf(&config)).await.ok()?;
-            if_serving(driver, |_| text).await
+            let dirs = [config.data_dir.clone(), config.log_dir.clone()];
+            let dirs = spawn_blocking(move || dirs.map(|dir| host::files_in(&dir))).await.ok()?;
+            if_serving(driver, move |d| conf(d, &config, dirs)).await
         }
         "mntr" => {
             let of_host = spawn_blocking(move || host::figures(&config)).await.ok()?;
@@ -133,10 +136,10 @@ fn mntr(driver: &Driver, of_host: Vec<Figure>) -> String {
     text
 }
 
-fn conf(config: &ServerConfig) -> String {
-    let (node, service) = (&config.node, &config.service);
-    let [(data_dir, data_size), (log_dir, log_size)] =
-        [&config.data_dir, &config.log_dir].map(|dir| host::files_in(dir));
+fn conf(driver: &Driver, config: &ServerConfig, dirs: [(PathBuf, u64); 2]) -> String {
+    let (node, service, own) = (driver.node.config(), &config.service, driver.own_line());
+    let [(data_dir, data_size), (log_dir, log_size)] = dirs;
+    let client = own.as_ref().and_then(|own| own.client.as_ref()).or(config.client.as_ref());
     let mut text = format!(
         "clientPort={port}\nsecureClientPort=-1\n\
          dataDir={data_dir}\ndataDirSize={data_size}\n\
@@ -144,7 +147,7 @@ fn conf(config: &ServerConfig) -> String {
          tickTime={tick}\nmaxClientCnxns={per_address}\n\
          minSessionTimeout={min}\nmaxSessionTimeout={max}\n\
          clientPortListenBacklog=-1\nserverId={id}\n",
-        port = config.client.as_ref().map_or(0, |client| client.port),
+        port = client.map_or(0, |client| client.port),
         data_dir = data_dir.display(),
         log_dir = log_dir.display(),
         tick = node.tick.as_millis(),
@@ -153,7 +156,7 @@ fn conf(config: &ServerConfig) -> String {
         max = service.max_session_timeout.as_millis(),
         id = node.id,
     );
-    if let Some(own) = config.servers.get(&node.id).filter(|_| !node.is_standalone()) {
+    if let Some(own) = own.filter(|_| !node.is_standalone()) {
         text += &format!(
             "initLimit={}\nsyncLimit={}\nelectionAlg=3\nelectionPort={}\nquorumPort={}\n\
              peerType={}\nmembership: \n{}",
@@ -161,8 +164,8 @@ fn conf(config: &ServerConfig) -> String {
             node.sync_limit,
             own.election_port,
             own.quorum_port,
-            u8::from(own.observer),
-            service.config_text,
+            u8::from(node.is_observer()),
+            roster::text(&node.membership.active),
         );
     }
     text

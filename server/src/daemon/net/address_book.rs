@@ -1,17 +1,21 @@
-//! The members' addresses from our `zoo.cfg`, and warnings for when a peer's list disagrees.
+//! Where the members are, who may claim to be one, and warnings for when a peer's list disagrees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use zabscope_node::{Loss, Node, Port, ServerId};
-use zabscope_trace::observed::Notice;
+use tokio::sync::watch;
+use zabscope_node::model::roster::{self, Listing};
+use zabscope_node::{Loss, Membership, Node, Port, Roster, ServerId};
+use zabscope_trace::observed::{FIRST_PROBE_ID, Notice};
 
-use crate::config::{Address, Member, MemberList, ServerConfig};
+use crate::config::{Address, Member, ServerConfig};
 use crate::logging::complain;
 
+/// The most servers whose addresses are kept although none of our lists has them.
+const MAX_UNLISTED: usize = 256;
 /// How long a refusal is reported to `doctor`: longer than a member's longest pause between dials.
 const REFUSAL_IS_NEWS: Duration = Duration::from_secs(120);
 
@@ -19,21 +23,43 @@ pub struct AddressBook {
     config: Arc<ServerConfig>,
     /// The demo's proxies, dialled in place of these members.
     detours: BTreeMap<ServerId, Member>,
-    /// Election addresses that members gave for themselves, where they differ from ours.
-    announced: BTreeMap<ServerId, Address>,
+    /// The line of each server in our lists, and the last that we saw of any other. So a server that
+    /// has been removed may go on following.
+    servers: BTreeMap<ServerId, Member>,
+    active: Arc<Roster>,
+    own: watch::Sender<Option<Member>>,
+    /// Where servers have connected from and the election addresses that they gave for themselves,
+    /// if those differ from ours.
+    announced: BTreeMap<ServerId, (IpAddr, Address)>,
     /// The last address from which each member's id was refused.
     refused: BTreeMap<ServerId, (IpAddr, Instant)>,
-    /// The member list text that our votes carry.
-    pub(super) text: String,
-    /// A member list that has replaced ours. Once this is set, the server must stop.
-    pub newer_list: Option<String>,
 }
 
 impl AddressBook {
     pub fn new(config: Arc<ServerConfig>, detours: BTreeMap<ServerId, Member>) -> Self {
-        let (text, announced, refused) =
-            (config.membership_text(), BTreeMap::new(), BTreeMap::new());
-        Self { config, detours, announced, refused, text, newer_list: None }
+        let (own, lists) = (watch::Sender::new(config.own.clone()), config.node.membership.clone());
+        let (servers, active, announced, refused) = Default::default();
+        let mut book = Self { config, detours, servers, active, own, announced, refused };
+        book.follow(&lists);
+        book
+    }
+
+    /// The node has saved these lists.
+    pub fn follow(&mut self, lists: &Membership) {
+        self.servers.extend(lists.both().rev().flat_map(|roster| Listing::of(roster).servers));
+        if lists.active != self.active {
+            self.active = lists.active.clone();
+            self.announced.clear();
+        }
+        let id = self.config.node.id;
+        if self.active.members.contains(id) {
+            self.own.send_replace(self.servers.get(&id).cloned());
+        }
+    }
+
+    /// This server's line, as it changes.
+    pub fn own_line(&self) -> watch::Receiver<Option<Member>> {
+        self.own.subscribe()
     }
 
     /// The answer to `zabs` and to election-port probes: notices of problems, our inspector's
@@ -51,25 +77,60 @@ impl AddressBook {
             host: self.listed(member).host,
         });
         let line = |notice| format!("#notice={}\n", serde_json::json!(notice));
-        own.into_iter().chain(learners).chain(refused).map(line).collect::<String>()
-            + &self.config.introduction()
+        let notices = String::from_iter(own.into_iter().chain(learners).chain(refused).map(line));
+        // Apache would skip these comment lines. They tell `attach` who we are.
+        let inspector = self.config.admin.bound.get().map(|bound| format!("#inspector={bound}\n"));
+        let (inspector, list) = (inspector.unwrap_or_default(), roster::text(&self.active));
+        format!("{notices}#serverId={id}\n{inspector}{list}\n")
     }
 
     pub(super) fn is_peer(&self, id: ServerId) -> bool {
-        id != self.config.node.id && self.config.servers.contains_key(&id)
+        id != self.config.node.id && self.servers.contains_key(&id)
     }
 
-    /// A member's election address, as our file has it.
+    /// A member's election address, as our lists have it.
     pub(super) fn listed(&self, id: ServerId) -> Address {
-        self.config.servers[&id].address(Port::Election)
+        self.servers[&id].address(Port::Election)
     }
 
     pub(super) fn own_address(&self) -> Address {
-        self.listed(self.config.node.id)
+        self.own.borrow().as_ref().expect("a server with peers has a line").address(Port::Election)
     }
 
-    pub(super) fn address(&self, peer: ServerId, port: Port) -> Address {
-        self.detours.get(&peer).unwrap_or(&self.config.servers[&peer]).address(port)
+    pub(super) fn address(&self, peer: ServerId, port: Port) -> io::Result<Address> {
+        let listed = self.servers.get(&peer).map(|member| member.address(port));
+        // We may have missed the change that has added this server, or moved its port.
+        let announced = self.announced.get(&peer).filter(|(_, own)| {
+            self.config.node.reconfig_enabled
+                && port == Port::Election
+                && listed.as_ref().is_none_or(|listed| listed.port != own.port)
+        });
+        let announced =
+            announced.map(|(from, own)| Address { host: from.to_string(), port: own.port });
+        let detour = self.detours.get(&peer).map(|member| member.address(port));
+        detour.or(announced).or(listed).ok_or_else(|| io::Error::other("no member list has it"))
+    }
+
+    /// Whether a server that no list names may follow us from this address, and tell us of lists.
+    /// Apache lets anybody, and so gives its data to whoever can reach the quorum port.
+    pub(super) fn admits_newcomer(&self, id: ServerId, from: IpAddr) -> bool {
+        let is_beside = |member: &Member| match member.host.parse::<IpAddr>() {
+            Ok(ip) => ip.to_canonical() == from || (ip.is_loopback() && from.is_loopback()),
+            Err(_) => member.host == "localhost" && from.is_loopback(),
+        };
+        id < FIRST_PROBE_ID
+            && (self.config.peer_sources.iter().any(|network| network.contains(&from))
+                || self.servers.values().any(is_beside))
+    }
+
+    /// Why a server that no list names may not follow, if the node would let it.
+    pub(super) fn refuse_newcomer(&self, id: ServerId, from: IpAddr) -> Option<String> {
+        (self.config.node.reconfig_enabled && !self.admits_newcomer(id, from)).then(|| {
+            format!(
+                "no member list has S{id}. It can join once reconfig has added it; to let it \
+                 catch up before that, add {from} to zabscope.peerSources"
+            )
+        })
     }
 
     /// Whether a connection from `from` may use this member's id. `None` if the member's host name
@@ -100,9 +161,9 @@ impl AddressBook {
     }
 
     pub(super) fn dial_failed(&self, peer: ServerId, port: Port, why: &io::Error) {
-        let dialled = self.address(peer, port);
+        let Ok(dialled) = self.address(peer, port) else { return };
         let announced = self.announced.get(&peer).filter(|_| port == Port::Election);
-        let hint = announced.map(|own| format!("; its own file puts it at {own}"));
+        let hint = announced.map(|(_, own)| format!("; its own file puts it at {own}"));
         let hint = hint.unwrap_or_default();
         complain(format!("cannot reach the {port} port of S{peer} at {dialled}: {why}{hint}"));
     }
@@ -115,30 +176,61 @@ impl AddressBook {
                  each member needs its own myid"
             ));
         }
-        let Some(member) = self.config.servers.get(&id) else { return };
+        let listed = self.servers.get(&id).map(|member| member.address(Port::Election));
+        let may_note = listed.is_some()
+            || (self.admits_newcomer(id, from) && self.announced.len() < MAX_UNLISTED);
         match address.parse::<Address>() {
-            Ok(own) if own != member.address(Port::Election) => self.announced.insert(id, own),
+            Ok(own) if may_note && Some(&own) != listed.as_ref() => {
+                self.announced.insert(id, (from, own))
+            }
+            _ if address.is_empty() => None,
             _ => self.announced.remove(&id),
         };
     }
 
-    /// Compares a peer's member list with ours. A newer list stops this server only if it comes
-    /// from a member.
-    pub(super) fn compare(&mut self, peer: ServerId, text: &str) {
-        if text == self.text || text.is_empty() {
+    /// The lists that came with a vote, or else our own, if we do not take that server's word.
+    pub(super) fn read_lists(
+        &mut self,
+        peer: ServerId,
+        from: IpAddr,
+        text: &str,
+    ) -> Option<Membership> {
+        let may_tell = self.is_peer(peer)
+            || (self.config.node.reconfig_enabled && self.admits_newcomer(peer, from));
+        let lists = roster::parse_both(text).filter(|_| peer < FIRST_PROBE_ID)?;
+        if !may_tell {
+            return Some(Membership { active: self.active.clone(), next: None });
+        }
+        if let Some(next) = lists.next.as_ref().filter(|_| self.servers.len() < MAX_UNLISTED) {
+            for (id, member) in Listing::of(next).servers {
+                self.servers.entry(id).or_insert(member);
+            }
+        }
+        if lists.active.version == self.active.version || !self.config.node.reconfig_enabled {
+            self.compare(peer, &lists.active);
+        }
+        Some(lists)
+    }
+
+    /// Members' files may use different names for one host, so hosts are not compared.
+    fn compare(&self, peer: ServerId, theirs: &Roster) {
+        if theirs.lines == self.active.lines || !self.is_peer(peer) {
             return;
         }
-        let (theirs, ours) = (MemberList::parse(text), &self.config.servers);
-        if theirs.supersedes(&self.config) && self.is_peer(peer) {
-            self.newer_list = Some(text.to_owned());
-        } else if let Some(id) =
-            theirs.first_difference(ours).filter(|_| !theirs.servers.is_empty())
-        {
-            let line = |member: Option<&Member>| member.map_or("absent".into(), Member::to_string);
+        let [ours, theirs] = [&*self.active, theirs].map(Listing::of);
+        let shape = |it: &Member| (it.quorum_port, it.election_port, it.observer);
+        let differs =
+            |id: &&ServerId| ours.servers.get(id).map(shape) != theirs.servers.get(id).map(shape);
+        let groups = |listing: &Listing| BTreeSet::from_iter(listing.groups.values().cloned());
+        if let Some(id) = ours.servers.keys().chain(theirs.servers.keys()).find(differs) {
+            let [here, there] = [&ours, &theirs]
+                .map(|it| it.servers.get(id).map_or("absent".into(), Member::to_string));
             complain(format!(
-                "the member lists differ: server.{id} is {} here, and {} on S{peer}",
-                line(ours.get(&id)),
-                line(theirs.servers.get(&id)),
+                "the member lists differ: server.{id} is {here} here, and {there} on S{peer}"
+            ));
+        } else if groups(&ours) != groups(&theirs) {
+            complain(format!(
+                "the member lists differ: S{peer} has other groups or weights, so the two may not agree on what a quorum is"
             ));
         }
     }

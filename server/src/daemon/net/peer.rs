@@ -7,7 +7,8 @@ use bytes::Buf;
 use tokio::sync::OwnedSemaphorePermit;
 use zabscope_node::codec::election::{self, Frame};
 use zabscope_node::codec::jute::DecodeError;
-use zabscope_node::codec::quorum::{self, MemberNews, SnapEncoder};
+use zabscope_node::codec::quorum::{self, SnapEncoder};
+use zabscope_node::model::roster;
 use zabscope_node::{Message, Node, Packet, Port, ServerId};
 use zabscope_trace::observed::FIRST_PROBE_ID;
 
@@ -121,6 +122,10 @@ impl Peer {
                 Some(false) => return Err(address_book.refuse(*id, self.remote)),
                 Some(true) => {}
             }
+        } else if self.port() == Port::Quorum
+            && let Some(why) = address_book.refuse_newcomer(*id, self.remote)
+        {
+            return Err(why);
         }
         Ok(self.claim.take().map(|Claim { id, message, address, .. }| {
             self.id = Some(id);
@@ -141,23 +146,14 @@ impl Peer {
                 decoder.decode(&mut input)?.and_then(|frame| match frame {
                     Frame::Handshake { id, address } => claim(id, Message::Handshake(id), address),
                     Frame::Notification { notification, config } => {
-                        self.id.inspect(|id| address_book.compare(*id, config));
-                        Some(Message::Notification(notification))
+                        let lists =
+                            self.id.and_then(|id| address_book.read_lists(id, self.remote, config));
+                        Some(Message::Notification(notification, lists))
                     }
                 })
             }
             Decoder::Quorum(decoder) => {
-                let packet = decoder.decode(&mut input)?;
-                match (decoder.take_member_news(), self.id) {
-                    (Some(MemberNews::List(text)), Some(leader)) => {
-                        address_book.compare(leader, &text)
-                    }
-                    (Some(MemberNews::Reconfiguration(text)), _) => {
-                        address_book.newer_list = Some(text)
-                    }
-                    _ => {}
-                }
-                packet.and_then(|packet| match packet {
+                decoder.decode(&mut input)?.and_then(|packet| match packet {
                     Packet::LearnerInfo(info) => claim(info.id, Message::Packet(packet), ""),
                     _ => Some(Message::Packet(packet)),
                 })
@@ -179,12 +175,13 @@ impl Peer {
                 text = address_book.own_address().to_string();
                 Frame::Handshake { id, address: &text }
             }
-            Message::Notification(notification) if self.id >= Some(FIRST_PROBE_ID) => {
+            Message::Notification(notification, _) if self.id >= Some(FIRST_PROBE_ID) => {
                 text = address_book.introduction(node);
                 Frame::Notification { notification, config: &text }
             }
-            Message::Notification(notification) => {
-                Frame::Notification { notification, config: &address_book.text }
+            Message::Notification(notification, lists) => {
+                text = lists.as_ref().map(roster::text_of_both).unwrap_or_default();
+                Frame::Notification { notification, config: &text }
             }
         };
         self.socket.outgoing.push(|out| election::encode(frame, out));
@@ -193,7 +190,7 @@ impl Peer {
     fn send_packet(&mut self, packet: Packet) {
         match packet {
             Packet::Diff(_) | Packet::Trunc(_) => self.in_diff = true,
-            Packet::NewLeader(_) => self.in_diff = false,
+            Packet::NewLeader(..) => self.in_diff = false,
             _ => {}
         }
         let queue = self.snap.as_mut().map_or(&mut self.socket.outgoing, |(_, behind)| behind);

@@ -88,7 +88,8 @@ impl Peers {
     ) {
         let (address, own) =
             (self.address_book.address(peer, port), self.address_book.own_address());
-        let task = tokio::spawn(async move { report(dial(&address, &own).await).await });
+        let task =
+            tokio::spawn(async move { report(async { dial(&address?, &own).await }.await).await });
         self.dials.insert(link, Dial { peer, port, task: task.abort_handle() });
     }
 
@@ -171,7 +172,7 @@ impl Peers {
         paused.for_each(|peer| peer.socket.wake());
     }
 
-    /// The link's next message. Always `None` once the member list has been replaced.
+    /// The link's next message.
     pub fn next_message(&mut self, link: LinkId) -> Option<Message> {
         let peer = self.links.get_mut(&link)?;
         let was_held = peer.claim.is_some();
@@ -180,7 +181,7 @@ impl Peers {
                 if was_held && message.is_some() {
                     peer.socket.wake();
                 }
-                message.filter(|_| self.address_book.newer_list.is_none())
+                message
             }
             Err(why) => {
                 self.lose(link, &io::Error::new(io::ErrorKind::InvalidData, why));

@@ -1,7 +1,7 @@
 //! Real files under the core's [`Store`].
 
 mod directories;
-pub mod newer_members;
+mod lists;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
@@ -17,6 +17,7 @@ use zabscope_node::storage::{Dir, Files, Flaw, Name, Start, StorageError, Store}
 use crate::config::ServerConfig;
 use crate::platform::files::{create_private, write_at};
 use directories::Directories;
+pub use lists::SavedLists;
 
 /// Locks the directories, recovers what they hold, and logs any repair.
 pub fn open(config: &ServerConfig) -> anyhow::Result<(Store<DiskFiles>, Recovered)> {
@@ -30,7 +31,7 @@ pub fn open(config: &ServerConfig) -> anyhow::Result<(Store<DiskFiles>, Recovere
     let overrides = Vec::from_iter(overrides.into_iter().filter(|file| file.exists()));
     let start = Start {
         fresh_secret: secret,
-        voters: config.node.members.voters.clone(),
+        voters: config.node.members().voters.clone(),
         initialize: !overrides.is_empty(),
         autocreate: config.creates_database,
     };
@@ -43,7 +44,6 @@ pub fn open(config: &ServerConfig) -> anyhow::Result<(Store<DiskFiles>, Recovere
     for repair in store.repairs() {
         tracing::warn!("{repair}");
     }
-    newer_members::check_history(config, &recovered.replayed.state)?;
     Ok((store, recovered))
 }
 

@@ -48,6 +48,7 @@ pub fn all(view: &View) -> Html {
             {select(t!("break-server"), view.server_choices(), &card.id, view.draft(|d, id| d.server = Some(id)))}
         </h3>
         <div class="buttons">{for action::server_actions(card).into_iter().map(|it| view.action_button(it))}</div>
+        {super::server::member_buttons(view, card.id)}
         if !view.props.is_real() {
             <details class="rarer">
                 <summary data-action="more-faults">{t!("break-more")}</summary>
@@ -80,6 +81,7 @@ pub fn link(view: &View, a: ServerId, b: ServerId) -> Html {
         Fault::Cut(route),
         Fault::Delay { route, ms: DELAY_MS },
         Fault::Lossy { route, percent: LOST_PERCENT },
+        Fault::Duplicate(route),
         Fault::Reset(route),
     ];
     let mending = Some(view.scene.mending(route)).filter(|faults| !faults.is_empty());

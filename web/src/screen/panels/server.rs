@@ -1,6 +1,7 @@
 //! One server: what can be done to it, and every field that it reports.
 
 use yew::prelude::*;
+use zabscope_node::decision::List;
 use zabscope_node::status::Ballot;
 use zabscope_node::{ServerId, Span, Vote, Zxid};
 
@@ -14,7 +15,12 @@ pub fn details(view: &View, id: ServerId) -> Html {
     let status = &card.status;
     let zxid = |zxid: Zxid| format!("{zxid} ({zxid:#x})");
     let vote = |vote: Vote| {
-        t!("server-vote", leader = vote.leader, epoch = vote.peer_epoch, zxid = vote.zxid)
+        let id = if vote.has_epoch() { "server-vote" } else { "server-older-vote" };
+        t!(id, leader = vote.leader, epoch = vote.peer_epoch, zxid = vote.zxid)
+    };
+    let voters = |of: &List| {
+        let voters = list(of.members.voters.iter().copied().map(name));
+        t!("server-list", voters, version = format!("{:x}", of.version))
     };
     let ballots = |ballots: &[Ballot]| {
         let ballot =
@@ -51,6 +57,8 @@ pub fn details(view: &View, id: ServerId) -> Html {
             t!("server-window"),
             log.and_then(|log| log.window).map(|(min, max)| format!("{min}-{max}")),
         ),
+        (t!("server-members"), status.members.as_ref().map(voters)),
+        (t!("server-next-members"), status.next_members.as_ref().map(voters)),
         (t!("server-learners"), Some(list(learners))),
     ];
     let fact = |(label, value): (String, Option<String>)| {
@@ -60,6 +68,17 @@ pub fn details(view: &View, id: ServerId) -> Html {
     };
     html! {<>
         <div class="buttons">{for action::server_actions(card).into_iter().map(|it| view.action_button(it))}</div>
+        {member_buttons(view, id)}
         <dl class="facts">{for facts.into_iter().filter_map(fact)}</dl>
     </>}
+}
+
+pub fn member_buttons(view: &View, id: ServerId) -> Html {
+    let mut actions = action::member_actions(id, &view.scene);
+    actions.retain(|action| view.allows(action));
+    html! {
+        if !actions.is_empty() {
+            <div class="buttons" role="group" aria-label={t!("server-members")}>{for actions.into_iter().map(|it| view.action_button(it))}</div>
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 use zabscope_node::status::Ballot;
-use zabscope_node::{Decision, Phase, ServerId, State, Tally, Vote};
+use zabscope_node::{Decision, Members, Phase, ServerId, State, Tally, Vote};
 use zabscope_trace::timeline::{Card, Presence};
 use zabscope_trace::{Evidence, Fault};
 
@@ -124,6 +124,12 @@ pub fn tags(view: &View, card: &Card, more: Html) -> Html {
         view.scene.side(card.id).map(|side| ("fault", t!("card-side", side = side_name(side))));
     let observer = (card.observer && card.state() != Some(State::Observing))
         .then(|| ("", t!("card-observer")));
+    let votes = |members: &Members| members.is_voter(card.id);
+    let membership = match view.scene.next_members().map(votes) {
+        Some(true) if !votes(&view.scene.members) => Some(("", t!("card-joining"))),
+        Some(false) if votes(&view.scene.members) => Some(("", t!("card-leaving"))),
+        _ => view.scene.is_outside(card.id).then(|| ("", t!("card-outside"))),
+    };
     let groups = view.scene.quorums.groups();
     let standing =
         (1..).zip(&groups).find_map(|(group, it): (u32, _)| Some((group, *it.get(&card.id)?)));
@@ -135,7 +141,7 @@ pub fn tags(view: &View, card: &Card, more: Html) -> Html {
         };
         ("", t!("card-standing", shows, group, weight))
     });
-    let tags = frozen.into_iter().chain(side).chain(observer).chain(standing);
+    let tags = frozen.into_iter().chain(side).chain(observer).chain(membership).chain(standing);
     html!(<span class="tags">{for tags.map(|(class, text)| html!(<span class={classes!("tag", class)}>{text}</span>))}{more}</span>)
 }
 
@@ -162,7 +168,7 @@ pub fn vote(view: &View, card: &Card) -> Html {
         (Some(State::Looking), None, _) => html!({ t!("card-no-vote") }),
         (_, None, _) => html!({ t!("card-leader-unknown") }),
         (Some(State::Looking), Some(leader), _) => html! {<>
-            {if card.observer { t!("card-hears-of") } else { t!("card-votes-for") }}{" "}
+            {if view.is_observer(card.id) { t!("card-hears-of") } else { t!("card-votes-for") }}{" "}
             if let Some(before) = before {
                 <span key={view.now} class="switch"><s>{name(before)}</s><span>{" → "}<b>{name(leader)}</b></span></span>
             } else {
@@ -197,6 +203,14 @@ pub fn progress(view: &View, card: &Card) -> Html {
 
 pub fn phase_name(phase: Phase) -> String {
     if phase == Phase::Broadcast { t!("card-serving") } else { t!(&format!("phase-{phase}")) }
+}
+
+/// "2 short", or "quorum".
+pub fn shortfall(tally: Tally) -> Html {
+    match tally.short() {
+        0 => html!(<b>{t!("card-quorum")}</b>),
+        short => rich!("card-short", short, unit = tally.weakest().unit.to_string()),
+    }
 }
 
 fn ballot_box(view: &View, card: &Card) -> Html {
@@ -234,28 +248,21 @@ fn ballot_box(view: &View, card: &Card) -> Html {
             _ => None,
         });
         let is_known = |tally: &Tally| !tally.unit.is_voters() || view.scene.quorum().is_some();
-        weighed
-            .or(card.status.tally)
-            .filter(is_known)
-            .map(|tally| (tally.short(), tally.unit.to_string()))
+        weighed.or(card.status.tally).filter(is_known)
     };
-    let count = match short(card) {
-        Some((0, _)) => html!(<b>{t!("card-quorum")}</b>),
-        Some((short, unit)) => rich!("card-short", short, unit),
-        None => Html::default(),
+    let count = short(card).map(shortfall).unwrap_or_default();
+    let was = |card: &Card| {
+        short(card).map(|tally| match tally.short() {
+            0 => t!("card-quorum"),
+            short => t!("card-short", short, unit = tally.weakest().unit.to_string()),
+        })
     };
-    let was =
-        |card: &Card| {
-            short(card).map(|(short, unit)| {
-                if short == 0 { t!("card-quorum") } else { t!("card-short", short, unit) }
-            })
-        };
     html! {
         <div class="ballots">
             if groups.len() > 1 {
                 <span class="slots grouped">{for groups.iter().map(|group| html!(<span class="slots">{for group.keys().map(slot)}</span>))}</span>
             } else {
-                <span class="slots">{for view.scene.members.voters.iter().map(slot)}</span>
+                <span class="slots">{for view.scene.voters_of(card.id).iter().map(slot)}</span>
             }
             <span class="count">{view.changing(card, was, count)}</span>
         </div>

@@ -1,7 +1,7 @@
 //! One row for each server: its log from sync onward, its ballot box before.
 
 use yew::prelude::*;
-use zabscope_node::{Decision, Phase, ServerId, Span, State, SyncMode, Tally, Zxid};
+use zabscope_node::{Decision, Phase, ServerId, Share, Span, State, SyncMode, Tally, Zxid};
 use zabscope_trace::timeline::{Card, LogGrid, SyncProgress, Write};
 
 use super::card;
@@ -184,15 +184,16 @@ fn acks(view: &View, write: &Write) -> Html {
         true => html!(<span class="slot agrees">{id.to_string()}</span>),
         false => html!(<span class="slot empty" />),
     };
-    let count = match write.tally.map(|tally| (tally.short(), tally.unit.to_string())) {
-        Some((0, _)) => html!(<b key={view.now} class="enough">{t!("card-quorum")}</b>),
-        Some((short, unit)) => rich!("card-short", short, unit),
-        None => Html::default(),
+    let count = match write.tally {
+        Some(tally) if tally.is_quorum() => {
+            html!(<b key={view.now} class="enough">{t!("card-quorum")}</b>)
+        }
+        tally => tally.map(card::shortfall).unwrap_or_default(),
     };
     html! {
         <p class="acks">
             <span>{t!("row-acks", zxid = write.zxid)}</span>
-            <span class="slots">{for view.scene.members.voters.iter().map(slot)}</span>
+            <span class="slots">{for write.voters.iter().map(slot)}</span>
             <span class="count needs">{count}</span>
         </p>
     }
@@ -222,10 +223,13 @@ fn outcome(view: &View, card: &Card, has_room: bool) -> Html {
     let countdown = Countdown::of(view, card).filter(|it| {
         it.is_pressing(view) || (has_room && card.is_serving() && !view.props.is_real())
     });
-    let words = match (card.state(), view.scene.quorum().and(card.status.tally), card.status.phase)
-    {
+    let words = match (
+        card.state(),
+        view.scene.quorum().and(card.status.tally).map(Tally::weakest),
+        card.status.phase,
+    ) {
         (None | Some(State::Looking), ..) => None,
-        (Some(State::Leading), Some(Tally { have, need, .. }), phase)
+        (Some(State::Leading), Some(Share { have, need, .. }), phase)
             if has_room || !card.is_serving() || is_about_sync =>
         {
             let count = if phase == Some(Phase::Discovery) {

@@ -7,6 +7,7 @@ use zabscope_node::decision::Promise;
 use zabscope_node::{Comparison, Criterion, Epoch, Round, ServerId, Tally, Vote};
 
 use super::table::{question, yes_or_no};
+use crate::explain::tally_words;
 use crate::widgets::{self, Icon, icon};
 
 pub fn sign(ordering: Ordering) -> &'static str {
@@ -88,18 +89,17 @@ pub fn votes(me: ServerId, rounds: Option<(Round, Round)>, comparison: Compariso
                 <th scope="col">{t!("rank-rule")}</th>
                 <th scope="col">{t!("rank-incoming")}</th>
                 <td />
-                <th scope="col">{if newer_round { t!("rank-initial", me) } else { t!("rank-held", me) }}</th>
+                <th scope="col">{if newer_round && held.has_epoch() { t!("rank-initial", me) } else { t!("rank-held", me) }}</th>
                 <td />
             </tr></thead>
-            <tbody>{for Criterion::ORDER.map(row)}</tbody>
+            <tbody>{for Criterion::ORDER.into_iter().filter(|it| held.has_epoch() || *it != Criterion::PeerEpoch).map(row)}</tbody>
         </table>
     </>}
 }
 
 pub fn report(leader: ServerId, tally: Tally, confirms: bool) -> Html {
     let backed = tally.is_quorum();
-    let count =
-        t!("report-count", have = tally.have, need = tally.need, unit = tally.unit.to_string());
+    let count = tally_words(tally);
     html! {
         <table class="figure"><tbody>
             {question(t!("report-backed", leader), count.into(), yes_or_no(backed), !backed)}

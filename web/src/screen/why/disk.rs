@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 use zabscope_node::storage::listing::{Content, Listed, LogEnd, LogRecord};
-use zabscope_node::{DiskOp, Txn};
+use zabscope_node::{DiskOp, Membership, Txn};
 use zabscope_sim::Inside;
 
 use super::choices;
@@ -44,6 +44,8 @@ fn operation(inside: Inside, op: &DiskOp) -> Html {
         DiskOp::Install(zxid, _) | DiskOp::Snapshot(zxid, _) => t!("row-snapshot", zxid).into(),
         DiskOp::Shared(_) => "sessionSecret".into(),
         DiskOp::Known(_) => "manifest".into(),
+        DiskOp::Membership(Membership { next: Some(_), .. }) => "zoo.cfg.dynamic.next".into(),
+        DiskOp::Membership(lists) => format!("zoo.cfg.dynamic.{:x}", lists.active.version).into(),
         DiskOp::Emptied => "lostData".into(),
     }
 }

@@ -2,9 +2,8 @@
 
 use yew::prelude::*;
 use zabscope_node::codec::anatomy::{self, Field};
-use zabscope_node::{Message, Port};
 use zabscope_sim::Inside;
-use zabscope_trace::{Envelope, Record};
+use zabscope_trace::{Envelope, Record, Wire};
 
 use super::choices;
 use crate::explain::token_name;
@@ -17,18 +16,23 @@ const BYTES_SHOWN: (usize, usize) = (16, 4096);
 
 pub fn tab(view: &View, inside: Inside, record: &Record) -> Html {
     let envelopes = view.delivered().into_iter().chain(&record.sent);
-    let messages: Vec<(&Envelope, &Message)> =
-        envelopes.filter_map(|envelope| Some((envelope, inside.message(envelope)?))).collect();
+    let is_known = |it: &&Envelope| it.message.is_datagram() || inside.message(it).is_some();
+    let messages = Vec::from_iter(envelopes.filter(is_known));
     if messages.is_empty() {
         return html!(<p class="small">{t!("wire-none")}</p>);
     }
-    let names = messages.iter().map(|&(envelope, _)| {
+    let names = messages.iter().map(|envelope| {
         let message = token_name(envelope, view.is_observer(envelope.from));
         t!("stage-message", message, from = envelope.from, to = envelope.to)
     });
     let (chosen, list) = choices::item(view, t!("wire-message"), names.collect(), 0);
-    let (envelope, message) = messages[chosen];
-    let (anatomy, port) = (anatomy::of(message), envelope.message.port());
+    let envelope = messages[chosen];
+    let (anatomy, about) = match (envelope.message, inside.message(envelope)) {
+        (Wire::Datagram(it), _) => (anatomy::of_datagram(envelope.from, it), t!("wire-datagram")),
+        (wire, Some(message)) => (anatomy::of(message), t!(&format!("wire-{}", wire.port()))),
+        (_, None) => return Html::default(),
+    };
+    let port = envelope.message.port();
     let row = |(index, Field { name, range, value }): (usize, &Field)| {
         let is_picked = view.options.of_step.field == Some(index);
         let bytes = &anatomy.bytes[range.clone()];
@@ -51,6 +55,6 @@ pub fn tab(view: &View, inside: Inside, record: &Record) -> Html {
     html! {<>
         <p class="choice">{list}<small>{t!("wire-size", bytes = anatomy.bytes.len(), port = t!(&format!("port-{port}")))}</small></p>
         <table class="bytes"><tbody>{for anatomy.fields.iter().enumerate().map(row)}</tbody></table>
-        <p class="small">{if port == Port::Election { t!("wire-election") } else { t!("wire-quorum") }}</p>
+        <p class="small">{about}</p>
     </>}
 }

@@ -1,11 +1,11 @@
 //! One write, from its client through each ACK to its commit.
 
 use yew::prelude::*;
-use zabscope_node::{ServerId, Tally};
+use zabscope_node::ServerId;
 use zabscope_trace::timeline::Write;
 
 use super::table::question;
-use crate::explain::{entry_name, op_name};
+use crate::explain::{entry_name, op_name, tally_words};
 use crate::i18n::name;
 use crate::screen::view::View;
 
@@ -24,17 +24,14 @@ pub fn journey(view: &View, write: &Write) -> Html {
     let mut path =
         vec![client.unwrap_or_else(|| t!("write-client")), name(write.origin), name(write.leader)];
     path.dedup();
-    let count = |tally: Tally| {
-        t!("report-count", have = tally.have, need = tally.need, unit = tally.unit.to_string())
-    };
-    let acks = write.tally.map_or_else(|| "…".to_owned(), count);
+    let acks = write.tally.map_or_else(|| "…".to_owned(), tally_words);
     let stage = if write.committed { 3 } else { 1 + usize::from(!write.acks.is_empty()) };
     let done = |done: bool| if done { "✓" } else { "…" }.to_owned();
     html! {
         <table class="figure journey"><tbody>
             {question(request, path.join(" → ").into(), done(true), false)}
             {question(t!("write-proposed"), write.zxid.to_string().into(), done(true), stage == 1)}
-            {question(t!("write-acked"), slots(members.voters.iter().copied().collect(), &write.acks), acks, stage == 2)}
+            {question(t!("write-acked"), slots(Vec::from_iter(write.voters.iter().copied()), &write.acks), acks, stage == 2)}
             {question(t!("write-applied"), slots(members.all().collect(), &write.applied), done(write.committed), stage == 3)}
         </tbody></table>
     }

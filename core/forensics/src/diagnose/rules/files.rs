@@ -75,9 +75,6 @@ fn data_dir(case: &Case, file: &ConfigFile, data: &DataDir, found: &mut Findings
     if server.map_or(case.all_work(), |server| case.up(server).is_some()) {
         return;
     }
-    if let Some(path) = data.newer_members.clone() {
-        found.fault(Basis::File, Kind::NewerMembers { server, path });
-    }
     let quorum_serves = case.quorum_serves();
     if let Some((flaw, path)) = data.unloadable.clone() {
         let path = Some(path);

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use zabscope_node::{Port, ServerId};
+use zabscope_node::{Epoch, Port, ServerId};
 
 use super::{Case, Findings};
 use crate::diagnose::{Basis, Difference, Kind};
 use zabscope_trace::observed::{Entry, MemberList, Probe, QuorumRule, Reach};
 
 pub(super) fn compare(case: &Case, found: &mut Findings) {
-    let lists = &case.survey.lists;
+    let lists = &current_lists(case);
     let ids: BTreeSet<_> = lists.iter().flat_map(|list| list.servers.keys().copied()).collect();
     for server in ids {
-        compare_lines(case, server, found);
+        compare_lines(case, lists, server, found);
         let own = lists.iter().filter(|list| list.owner == Some(server));
         let mut lines = own.filter_map(|list| Some((list, list.servers.get(&server)?)));
         if let Some((list, entry)) = lines.find(|(_, entry)| entry.is_wildcard()) {
@@ -29,9 +29,19 @@ pub(super) fn compare(case: &Case, found: &mut Findings) {
     }
 }
 
+/// A list that a leader has replaced is no mistake, unless its server is stuck with it.
+fn current_lists(case: &Case) -> Vec<MemberList> {
+    let newest = case.survey.lists.iter().map(|list| list.version).max().unwrap_or_default();
+    let counts = |list: &&MemberList| {
+        list.version == newest
+            || newest.epoch() == Epoch(0)
+            || (!list.is_file && list.owner.is_some_and(|owner| case.is_stuck(owner)))
+    };
+    case.survey.lists.iter().filter(counts).cloned().collect()
+}
+
 /// Compares each distinct `server.N` line for one server with the first such line.
-fn compare_lines(case: &Case, server: ServerId, found: &mut Findings) {
-    let lists = &case.survey.lists;
+fn compare_lines(case: &Case, lists: &[MemberList], server: ServerId, found: &mut Findings) {
     let line = |list: &MemberList| list.servers.get(&server).cloned();
     let names_a_host = |list: &&MemberList| line(list).is_some_and(|entry| !entry.is_wildcard());
     let Some(first) = lists.iter().find(names_a_host).or(lists.first()) else { return };

@@ -53,7 +53,6 @@ pub(super) fn place(case: &Case, kind: &Kind) -> (Depth, Subject) {
             (Depth::Cause, one(server))
         }
         BindsLoopback { server, .. }
-        | NewerMembers { server, .. }
         | LeaderBehind { server, .. }
         | StaleEpoch { server, .. }
         | TornLog { server, .. }

@@ -185,7 +185,14 @@ impl<'a> Narrator<'a> {
             }
             Event::Syncs { learner, had, mode, zxid } => self.syncs(learner, had, mode, zxid),
             Event::ServesUnder { leader, epoch } => self.serves_under(leader, epoch),
-            Event::Voters(_) => {}
+            Event::Members(ref list) => {
+                self.status.members = Some(list.clone());
+                self.tell(LINE, [Decision::MembersActivated { list: list.clone(), told_by: None }]);
+            }
+            Event::HandedOver { state, leader } => {
+                self.handed_over(state, leader.unwrap_or(self.id))
+            }
+            Event::Voters(_) | Event::ReconfigAsked => {}
             Event::Gap(lost) => _ = self.tell(Cause::Gap { lost }, []),
             // Read together with the `Synchronizing` before them.
             Event::Sending { .. } | Event::LogTooLarge | Event::LinkBroken(_) => {}

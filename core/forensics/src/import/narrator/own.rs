@@ -27,6 +27,22 @@ impl Narrator<'_> {
         round: Round,
         vote: Option<Vote>,
     ) {
+        let vote = self.take_role_under(state, leader, round, vote);
+        self.tell(LINE, [Decision::Elected { vote, round, state }]);
+    }
+
+    pub(super) fn handed_over(&mut self, state: State, leader: ServerId) {
+        self.take_role_under(state, leader, self.status.round.unwrap_or_default(), None);
+        self.tell(LINE, [Decision::HandedOver { leader, state }]);
+    }
+
+    fn take_role_under(
+        &mut self,
+        state: State,
+        leader: ServerId,
+        round: Round,
+        vote: Option<Vote>,
+    ) -> Vote {
         self.end_term();
         let peer_epoch = self.status.current_epoch.unwrap_or_default();
         let own = self.status.vote.filter(|own| own.leader == leader);
@@ -36,7 +52,7 @@ impl Narrator<'_> {
         let status = &mut self.status;
         (status.state, status.phase) = (Some(state), Some(Phase::Discovery));
         (status.round, status.vote) = (Some(round), Some(vote));
-        self.tell(LINE, [Decision::Elected { vote, round, state }]);
+        vote
     }
 
     pub(super) fn syncs(&mut self, learner: ServerId, had: Zxid, mode: SyncMode, zxid: Zxid) {

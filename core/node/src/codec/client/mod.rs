@@ -6,11 +6,12 @@ mod request;
 
 pub use connect::{ConnectRequest, ConnectResponse, Password};
 pub use reply::{EventKind, Reply, ReplyHeader, WatchEvent};
-pub use request::{CreateOp, Op, WatchLists, create_flags};
+pub use request::{CreateOp, Op, ReconfigOp, WatchLists, create_flags};
 
 /// The xid of a watch event, which answers no request.
 pub const EVENT_XID: i32 = -1;
 pub const PING_XID: i32 = -2;
+pub const AUTH_XID: i32 = -4;
 pub const SET_WATCHES_XID: i32 = -8;
 
 use bytes::BufMut;

@@ -99,7 +99,7 @@ impl<'a> Reply<'a> {
                 Self::Path(r.str()?, Some(read_stat(r)?))
             }
             op::EXISTS | op::SET_DATA | op::SET_ACL => Self::Stat(read_stat(r)?),
-            op::GET_DATA => Self::Data(r.buffer()?, read_stat(r)?),
+            op::GET_DATA | op::RECONFIG => Self::Data(r.buffer()?, read_stat(r)?),
             op::GET_ACL => Self::Acl(read_acl(r)?, read_stat(r)?),
             op::GET_CHILDREN | op::GET_EPHEMERALS => Self::Names(r.list(Reader::str)?, None),
             op::GET_CHILDREN2 => Self::Names(r.list(Reader::str)?, Some(read_stat(r)?)),

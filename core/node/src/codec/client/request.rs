@@ -28,6 +28,7 @@ pub enum Op<'a> {
     SetAcl { path: &'a str, acl: Acl, version: i32 },
     Check { path: &'a str, version: i32 },
     Multi(Vec<Op<'a>>),
+    Reconfig(ReconfigOp<'a>),
     CloseSession,
     Sync { path: &'a str },
     Exists { path: &'a str, watch: bool },
@@ -60,6 +61,34 @@ pub struct CreateOp<'a> {
     pub with_stat: bool,
 }
 
+/// Each list has commas between its items. If `members` is given, the other two are ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReconfigOp<'a> {
+    /// `server.N=…` lines.
+    pub joining: &'a str,
+    /// Ids.
+    pub leaving: &'a str,
+    /// The lines of a whole new list.
+    pub members: &'a str,
+    /// The version that the active list must have, or [`Zxid::NONE`] for any.
+    pub from_version: Zxid,
+}
+
+impl<'a> ReconfigOp<'a> {
+    /// Changes nothing but the version.
+    pub const NOTHING: Self =
+        Self { joining: "", leaving: "", members: "", from_version: Zxid::NONE };
+
+    pub(crate) fn read(r: &mut Reader<'a>) -> Result<Self, DecodeError> {
+        Ok(Self {
+            joining: r.str()?,
+            leaving: r.str()?,
+            members: r.str()?,
+            from_version: Zxid(r.i64()?),
+        })
+    }
+}
+
 /// The watches that a client had on its last connection.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WatchLists<'a> {
@@ -90,6 +119,7 @@ impl<'a> Op<'a> {
             Self::SetAcl { .. } => op::SET_ACL,
             Self::Check { .. } => op::CHECK,
             Self::Multi(_) => op::MULTI,
+            Self::Reconfig(_) => op::RECONFIG,
             Self::CloseSession => op::CLOSE_SESSION,
             Self::Sync { .. } => op::SYNC,
             Self::Exists { .. } => op::EXISTS,
@@ -145,6 +175,7 @@ impl<'a> Op<'a> {
             op::SET_ACL => Self::SetAcl { path: r.str()?, acl: read_acl(r)?, version: r.i32()? },
             op::CHECK => Self::Check { path: r.str()?, version: r.i32()? },
             op::MULTI => Self::Multi(read_parts(r, |op, r| Self::read_part(WRITE_PARTS, op, r))?),
+            op::RECONFIG => Self::Reconfig(ReconfigOp::read(r)?),
             op::CLOSE_SESSION => Self::CloseSession,
             op::SYNC => Self::Sync { path: r.str()? },
             op::EXISTS => Self::Exists { path: r.str()?, watch: r.bool()? },
@@ -229,6 +260,12 @@ impl<'a> Op<'a> {
             Self::AddWatch { path, recursive } => {
                 out.put_str(path);
                 out.put_i32((*recursive).into());
+            }
+            Self::Reconfig(change) => {
+                for list in [change.joining, change.leaving, change.members] {
+                    out.put_buffer((!list.is_empty()).then_some(list.as_bytes()));
+                }
+                out.put_i64(change.from_version.0);
             }
             Self::SetWatches(lists) => lists.put(out),
             Self::Auth { scheme, credential } => {

@@ -11,9 +11,9 @@ use crate::codec::jute::{DecodeError, Reader};
 use crate::codec::records::{read_identity, read_ids, read_keys};
 use crate::codec::snapshot;
 use crate::model::txn::{Body, Record};
-use crate::model::{Database, Identity, Request, Secret, Touch};
+use crate::model::{Database, Identity, Request, Secret, Touch, roster};
 use crate::{
-    Aside, Bulletin, Epoch, LearnerInfo, Packet, ServerId, SessionId, Software, Txn, Zxid,
+    Aside, Bulletin, Epoch, LearnerInfo, Packet, Roster, ServerId, SessionId, Software, Txn, Zxid,
 };
 
 /// The packet size limit until the other end has identified itself, as it could be anybody.
@@ -25,18 +25,6 @@ pub struct Decoder {
     max_packet: usize,
     /// The last REQUEST's identities, raw and decoded. The next REQUEST usually repeats them.
     identities: (Vec<u8>, Arc<[Identity]>),
-    /// False between LEADERINFO and NEWLEADER, when a reconfiguration is only replayed history.
-    is_synced: bool,
-    member_news: Option<MemberNews>,
-}
-
-/// What an Apache leader says of the member list. Each holds the list's text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MemberNews {
-    /// NEWLEADER has the latest list that the leader has seen.
-    List(String),
-    /// The leader proposes or commits a new list.
-    Reconfiguration(String),
 }
 
 enum Expects {
@@ -58,8 +46,7 @@ struct Raw<'a> {
 impl Decoder {
     /// For what a learner sends.
     pub fn for_accepted(max_packet: usize) -> Self {
-        let (identities, is_synced, member_news) = Default::default();
-        Self { expects: Expects::LearnerInfo, max_packet, identities, is_synced, member_news }
+        Self { expects: Expects::LearnerInfo, max_packet, identities: Default::default() }
     }
 
     /// For what a leader sends.
@@ -69,11 +56,6 @@ impl Decoder {
 
     pub fn is_in_snapshot(&self) -> bool {
         matches!(self.expects, Expects::Snapshot(..) | Expects::Signature(..))
-    }
-
-    /// Member news that came with the last packet. Handle it before handling that packet.
-    pub fn take_member_news(&mut self) -> Option<MemberNews> {
-        self.member_news.take()
     }
 
     /// Takes the next packet off the front of `input`. `None` means that more bytes are needed:
@@ -172,6 +154,8 @@ impl Decoder {
                     id: ServerId(data.i64()?),
                     observer: kind == OBSERVERINFO,
                     accepted_epoch: zxid.epoch(),
+                    // ZooKeeper 3.4 ends the packet before this field.
+                    members_version: Zxid(data.i32().and_then(|_protocol| data.i64()).unwrap_or(0)),
                     software: if ours.is_some() { Software::Zabscope } else { Software::Apache },
                     has_lost_data: flags & flag::LOST_DATA != 0,
                     is_vouched: flags & flag::VOUCHED != 0,
@@ -197,9 +181,8 @@ impl Decoder {
                 return Ok(None);
             }
             NEWLEADER => {
-                self.is_synced = true;
-                self.member_news = Some(MemberNews::List(text(raw.data)));
-                Packet::NewLeader(zxid.epoch())
+                let roster = (raw.data.len() > 1).then(|| read_roster(raw.data)).transpose()?;
+                Packet::NewLeader(zxid.epoch(), roster.map(Arc::new))
             }
             UPTODATE => Packet::UpToDate,
             REQUEST => Packet::Request(Request {
@@ -209,14 +192,13 @@ impl Decoder {
                 body: Bytes::copy_from_slice(data.rest()),
                 auth: self.identities(raw.identities)?,
             }),
-            PROPOSAL => Packet::Proposal(self.txn(zxid, raw.data)?),
-            INFORM => Packet::Inform(self.txn(zxid, raw.data)?),
+            PROPOSAL => Packet::Proposal(txn(zxid, raw.data)?),
+            INFORM => Packet::Inform(txn(zxid, raw.data)?),
             INFORMANDACTIVATE => {
-                let _next_leader = data.i64()?;
-                Packet::Inform(self.txn(zxid, data.rest())?)
+                let leader = ServerId(data.i64()?);
+                Packet::InformAndActivate { leader, txn: txn(zxid, data.rest())? }
             }
-            // The reconfiguration was already handled when its proposal arrived.
-            COMMITANDACTIVATE => Packet::Commit(zxid),
+            COMMITANDACTIVATE => Packet::CommitAndActivate { zxid, leader: ServerId(data.i64()?) },
             ACK => Packet::Ack(zxid),
             COMMIT => Packet::Commit(zxid),
             PING if from_leader => Packet::Ping(zxid),
@@ -234,18 +216,6 @@ impl Decoder {
         }))
     }
 
-    fn txn(&mut self, zxid: Zxid, bytes: &[u8]) -> Result<Txn, DecodeError> {
-        let record = Record::decode(bytes)?;
-        if record.header.zxid != zxid {
-            return Err(DecodeError::Invalid("a packet and its transaction differ in zxid"));
-        }
-        if let (Body::Reconfig(set), true) = (record.body, self.is_synced) {
-            let list = text(set.data.unwrap_or_default());
-            self.member_news = Some(MemberNews::Reconfiguration(list));
-        }
-        Ok(Txn { zxid, bytes: Bytes::copy_from_slice(bytes) })
-    }
-
     fn identities(&mut self, bytes: &[u8]) -> Result<Arc<[Identity]>, DecodeError> {
         if self.identities.0 != bytes {
             let identities = Reader::new(bytes).list(read_identity)?;
@@ -255,8 +225,9 @@ impl Decoder {
     }
 }
 
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
+/// A leader whose list we cannot read must not be followed: its quorums would be unknown to us.
+fn read_roster(text: &[u8]) -> Result<Roster, DecodeError> {
+    roster::parse(text).ok_or(DecodeError::Invalid("a member list cannot be read"))
 }
 
 fn read_bulletin(bytes: &[u8]) -> Result<Box<Bulletin>, DecodeError> {
@@ -270,4 +241,15 @@ fn read_bulletin(bytes: &[u8]) -> Result<Box<Bulletin>, DecodeError> {
 
 fn touch(reader: &mut Reader) -> Result<Touch, DecodeError> {
     Ok(Touch { session: SessionId(reader.i64()?), timeout_ms: reader.i32()? })
+}
+
+fn txn(zxid: Zxid, bytes: &[u8]) -> Result<Txn, DecodeError> {
+    let record = Record::decode(bytes)?;
+    if record.header.zxid != zxid {
+        return Err(DecodeError::Invalid("a packet and its transaction differ in zxid"));
+    }
+    if let Body::Reconfig(set) = record.body {
+        read_roster(set.data.unwrap_or_default())?;
+    }
+    Ok(Txn { zxid, bytes: Bytes::copy_from_slice(bytes) })
 }

@@ -6,7 +6,7 @@ use super::{MARK, PROTOCOL_VERSION, SIGNATURE, flag, kind};
 use crate::codec::jute::{Put, put_sized};
 use crate::codec::records::{put_identity, put_ids, put_keys};
 use crate::codec::snapshot;
-use crate::model::{Identity, Touch};
+use crate::model::{Identity, Touch, roster};
 use crate::{Aside, Bulletin, Packet, Software, Zxid};
 
 /// Appends a packet. A SNAP is only begun: the caller must let the returned encoder
@@ -19,8 +19,7 @@ pub fn encode(packet: Packet, out: &mut Vec<u8>) -> Option<SnapEncoder> {
             with_data(kind, Zxid::new(info.accepted_epoch, 0), None, out, |data| {
                 data.put_i64(info.id.0);
                 data.put_i32(PROTOCOL_VERSION);
-                // The version of a member list that was never reconfigured.
-                data.put_i64(0);
+                data.put_i64(info.members_version.0);
                 if info.software == Software::Zabscope {
                     data.put_slice(MARK);
                     data.put_u8(
@@ -51,7 +50,12 @@ pub fn encode(packet: Packet, out: &mut Vec<u8>) -> Option<SnapEncoder> {
             bare(kind::SNAP, zxid, out);
             return Some(SnapEncoder(snapshot::Encoder::new(*database)));
         }
-        Packet::NewLeader(epoch) => bare(kind::NEWLEADER, Zxid::new(epoch, 0), out),
+        Packet::NewLeader(epoch, None) => bare(kind::NEWLEADER, Zxid::new(epoch, 0), out),
+        Packet::NewLeader(epoch, Some(roster)) => {
+            with_data(kind::NEWLEADER, Zxid::new(epoch, 0), None, out, |data| {
+                data.put_slice(roster::text(&roster).as_bytes());
+            });
+        }
         Packet::UpToDate => bare(kind::UPTODATE, Zxid::NONE, out),
         Packet::Request(request) => {
             with_data(kind::REQUEST, Zxid::NONE, Some(&request.auth), out, |data| {
@@ -69,6 +73,15 @@ pub fn encode(packet: Packet, out: &mut Vec<u8>) -> Option<SnapEncoder> {
         }
         Packet::Ack(zxid) => bare(kind::ACK, zxid, out),
         Packet::Commit(zxid) => bare(kind::COMMIT, zxid, out),
+        Packet::CommitAndActivate { zxid, leader } => {
+            with_data(kind::COMMITANDACTIVATE, zxid, None, out, |data| data.put_i64(leader.0));
+        }
+        Packet::InformAndActivate { txn, leader } => {
+            with_data(kind::INFORMANDACTIVATE, txn.zxid, None, out, |data| {
+                data.put_i64(leader.0);
+                data.put_slice(&txn.bytes);
+            });
+        }
         Packet::Ping(zxid) => bare(kind::PING, zxid, out),
         Packet::PingEcho(zxid, touches) => with_data(kind::PING, zxid, None, out, |data| {
             touches.into_iter().for_each(|touch| put_touch(touch, data));

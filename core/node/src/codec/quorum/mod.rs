@@ -5,7 +5,7 @@ mod encode;
 #[cfg(test)]
 mod tests;
 
-pub use decode::{Decoder, MemberNews};
+pub use decode::Decoder;
 pub use encode::{SnapEncoder, encode};
 
 /// Apache's packet types, and one of our own.

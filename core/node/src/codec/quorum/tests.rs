@@ -77,7 +77,7 @@ fn from_leader(nodes: i32) -> Vec<Packet> {
         Packet::Diff(ZXID),
         Packet::Trunc(ZXID),
         Packet::Snap(ZXID, Box::new(database)),
-        Packet::NewLeader(Epoch(2)),
+        Packet::NewLeader(Epoch(2), None),
         Packet::UpToDate,
         Packet::Proposal(create(1)),
         Packet::Commit(ZXID),

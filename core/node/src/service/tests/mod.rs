@@ -118,7 +118,7 @@ impl Rig {
             }
             self.zxid = self.zxid.next();
             let origin = ServerId(server as i64);
-            let txn = self.servers[LEADER].prepare(self.now, origin, &request, self.zxid);
+            let txn = self.servers[LEADER].prepare(self.now, origin, &request, self.zxid, None);
             self.proposed.push_back(Ok(txn));
         }
     }

@@ -106,7 +106,7 @@ fn a_bare_check_never_becomes_a_transaction() {
 fn what_we_lack_is_refused() {
     let other = |op| Op::Other { op, body: &[] };
     let refusals = [
-        (other(op::RECONFIG), Code::RECONFIG_DISABLED, false),
+        (Op::Reconfig(crate::codec::client::ReconfigOp::NOTHING), Code::RECONFIG_DISABLED, false),
         (create("/zookeeper/quota/app", PERSISTENT), Code::UNIMPLEMENTED, false),
         (create_with("/ttl", Acl::open(), TTL, Some(1)), Code::UNIMPLEMENTED, false),
         (other(op::SASL), Code::AUTH_FAILED, true),

@@ -10,11 +10,14 @@ fn the_empty_tree_has_apaches_digest() {
 
 #[test]
 fn the_config_node_is_each_servers_own() {
-    let mut rig = Rig::with(|config| config.config_text = format!("I am {}", config.id));
+    let mut rig = Rig::with(|config| {
+        let lines = format!("I am {}\n", config.id);
+        config.published = Some(zabscope_zab::Roster { lines, ..Default::default() }.into());
+    });
     let client = rig.connect(2);
     assert!(matches!(
         rig.call(client, &get(path::CONFIG, false)),
-        Ok(Reply::Data(Some(b"I am 2"), _))
+        Ok(Reply::Data(Some(b"I am 2\nversion=0"), _))
     ));
     assert_eq!(rig.call(client, &set(path::CONFIG, b"")), Err(Code::NO_AUTH));
     assert_eq!(rig.servers[2].database(), rig.database());

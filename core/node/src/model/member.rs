@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 use std::str::FromStr;
 
-use zabscope_node::{Port, ServerId};
+use zabscope_zab::{Port, ServerId};
 
 /// A host, not yet resolved, and a port.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +66,20 @@ impl Member {
         Address { host: self.host.clone(), port }
     }
 
+    /// Whether the two would listen at one address. Addresses that only mean "this host" are left out.
+    pub(crate) fn collides_with(&self, other: &Self) -> bool {
+        let all = |member: &Self| {
+            let peer_ports = [Port::Quorum, Port::Election].map(|port| member.address(port));
+            Vec::from_iter(peer_ports.into_iter().chain(member.client.clone()))
+        };
+        let is_local = |it: &Address| {
+            it.is_wildcard()
+                || it.host == "localhost"
+                || it.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        };
+        all(self).iter().any(|address| !is_local(address) && all(other).contains(address))
+    }
+
     pub fn election_addresses(&self) -> Vec<Address> {
         let others = self.others.iter().map(|[_, election]| election.clone());
         [self.address(Port::Election)].into_iter().chain(others).collect()
@@ -75,7 +89,11 @@ impl Member {
 impl fmt::Display for Member {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let role = if self.observer { "observer" } else { "participant" };
-        write!(f, "{}:{}:{role}", self.address(Port::Quorum), self.election_port)?;
+        write!(f, "{}:{}", self.address(Port::Quorum), self.election_port)?;
+        self.others
+            .iter()
+            .try_for_each(|[quorum, election]| write!(f, "|{quorum}:{}", election.port))?;
+        write!(f, ":{role}")?;
         self.client.iter().try_for_each(|client| write!(f, ";{client}"))
     }
 }
@@ -136,7 +154,7 @@ fn parse_address(text: &str) -> Result<([Address; 2], bool), Malformed> {
     Ok((ports.map(|port| Address { host: host.clone(), port }), observer))
 }
 
-pub(super) fn is_observer(role: &str) -> Option<bool> {
+pub fn is_observer(role: &str) -> Option<bool> {
     match role.to_lowercase().as_str() {
         "observer" => Some(true),
         "participant" => Some(false),
@@ -145,7 +163,7 @@ pub(super) fn is_observer(role: &str) -> Option<bool> {
 }
 
 /// A name or an IP address, without its brackets if it had any.
-pub(super) fn parse_host(text: &str) -> Option<String> {
+pub fn parse_host(text: &str) -> Option<String> {
     let host = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
     let is_name = |name: &str| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
