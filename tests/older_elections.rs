@@ -32,6 +32,7 @@ fn ours_and_two_of_apaches_elect_a_leader_over_udp() {
         for ours in [1, 3] {
             let mut e =
                 Ensemble::new(&[Apache; 4]).with(&format!("electionAlg={}", algorithm as u8));
+            e.settings.extend((1..=4).map(|id| format!("server.{id}=127.0.0.1:288{id}:388{id}")));
             let theirs = Vec::from_iter((1..=3).filter(|id| *id != ours));
             for &id in &theirs {
                 e[id].class_path.clone_from(&class_path);
@@ -41,23 +42,16 @@ fn ours_and_two_of_apaches_elect_a_leader_over_udp() {
                 let log = fs::read_to_string(e[*id].dir.join("log")).unwrap();
                 log.contains(if *id == 3 { " - LEADING" } else { " - FOLLOWING" })
             };
-            let node = drive(&e, ours, algorithm, || theirs.iter().all(decided));
+            let node = drive(ours, algorithm, || theirs.iter().all(decided));
             assert_eq!(node.status().vote.unwrap().leader, ServerId(3), "{algorithm:?}, {ours}");
         }
     }
 }
 
 /// Moves datagrams and time, and nothing else, until both sides have decided.
-fn drive(
-    e: &Ensemble,
-    id: usize,
-    election_alg: Algorithm,
-    they_decided: impl Fn() -> bool,
-) -> Node {
-    let address = |id: ServerId| match election_alg {
-        Algorithm::Polling => e[id.0 as usize].quorum.address,
-        _ => e[id.0 as usize].election.address,
-    };
+fn drive(id: usize, election_alg: Algorithm, they_decided: impl Fn() -> bool) -> Node {
+    let ports = if election_alg == Algorithm::Polling { 2880 } else { 3880 };
+    let address = |id: ServerId| SocketAddr::from(([127, 0, 0, 1], ports + id.0 as u16));
     let (id, voters) = (ServerId(id as i64), (1..=4).map(ServerId));
     let members = Members { voters: voters.clone().collect(), ..Members::default() };
     let config = Config { election_alg, ..Config::sample(id, members) };

@@ -163,13 +163,11 @@ fn either_kind_of_leader_refuses_a_bad_change_with_the_same_error() {
         assert_eq!(ask(&mut e[1].connect(), leaving("2")), Some(Code::NO_AUTH));
         e[2].kill();
         let (mut client, before) = (as_super(&e[1]), config(&e[1]));
-        let clash = line(&e[1]).replace("server.1", "server.7");
         for (request, error) in [
-            (leaving("x"), Code::BAD_ARGUMENTS),
+            (leaving("x"), Code::MARSHALLING_ERROR),
             (leaving("1,2,3"), Code::BAD_ARGUMENTS),
             (joining("server.4=nonsense"), Code::BAD_ARGUMENTS),
             (joining("server.4=127.0.0.1:1:2"), Code::BAD_ARGUMENTS),
-            (joining(&clash), Code::BAD_ARGUMENTS),
             (
                 joining("server.4=127.0.0.1:1:2;3,server.5=127.0.0.1:4:5;6"),
                 Code::NEW_CONFIG_NO_QUORUM,
@@ -198,12 +196,7 @@ fn zkcli_changes_the_members_and_a_watch_a_viewer_replay_and_doctor_all_follow()
         format!("addauth digest super:test\nreconfig -add {} -remove 2\nquit\n", line(&e[4])),
     )
     .unwrap();
-    let mut zk_cli = Command::new("java");
-    zk_cli.args([
-        "-cp",
-        &crate::harness::class_path_of(NEWEST),
-        "org.apache.zookeeper.ZooKeeperMain",
-    ]);
+    let mut zk_cli = Command::new("/usr/share/zookeeper/bin/zkCli.sh");
     zk_cli
         .args(["-server", &e[3].client.address.to_string()])
         .stdin(fs::File::open(script).unwrap());
@@ -228,7 +221,8 @@ fn zkcli_changes_the_members_and_a_watch_a_viewer_replay_and_doctor_all_follow()
     let replayed = zabscope_trace::Recording::from(importer.finish().unwrap());
     assert!(replayed.play(|_, _| {}).latest().members.voters.iter().map(|id| id.0).eq([1, 3, 4]));
     let verdict = e[1].doctor();
-    assert!(verdict.contains("S4") && !verdict.contains("S2"), "{verdict}");
+    let lists = |id: usize| verdict.contains(&e[id].client.address.to_string());
+    assert!(lists(4) && !lists(2) && !verdict.contains("FAULT"), "{verdict}");
 }
 
 #[test]

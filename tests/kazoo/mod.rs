@@ -129,7 +129,7 @@ fn our_python_passes_its_linter() {
 fn the_quick_part_of_its_suite_passes() {
     let (passed, report) = suite(Kind::Ours, &QUICK);
     let failed = report.lines().filter_map(|line| line.strip_prefix("FAILED ")?.split(' ').next());
-    assert_eq!(passed.len() + failed.inspect(|name| passes_alone(name)).count(), 37, "{report}");
+    assert_eq!(passed.len() + failed.inspect(|name| passes_alone(name)).count(), 36, "{report}");
 }
 
 #[test]

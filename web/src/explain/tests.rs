@@ -25,6 +25,8 @@ const RARE: &str = r#"[
     {"vote_ignored": {"from": 2, "why": "we_lost_data"}},
     {"abdicated": {"why": {"better_voter": {"learner": 2}}}},
     {"challenge_failed": {"from": 2}},
+    {"poll_unanswered": {"peer": 2, "wait_ms": 200}},
+    {"members_dropped": {"list": {"version": "1:2", "members": {"voters": [1], "observers": []}}}},
     {"passwords_differ": {"peer": 2}},
     {"trunc_impossible": {"to": "1:1"}},
     {"diff_has_gap": {"got": "1:3", "last": "1:1"}},

@@ -9,7 +9,7 @@ use super::ServiceConfig;
 use crate::codec::client::ReconfigOp;
 use crate::model::member::Member;
 use crate::model::op::Code;
-use crate::model::roster::{Listing, server_id};
+use crate::model::roster::Listing;
 use crate::{ServerId, Zxid};
 
 /// What ZAB knows, and a `reconfig` is checked against.
@@ -38,10 +38,10 @@ impl Ensemble<'_> {
             return Err(Code::BAD_VERSION);
         }
         let listing = match request.members {
-            "" => changed(Listing::of(active), request),
-            whole => Listing::parse(&whole.replace(',', "\n")),
+            "" => changed(Listing::of(active), request)?,
+            whole => Listing::parse(&whole.replace(',', "\n")).ok_or(Code::BAD_ARGUMENTS)?,
         };
-        let roster = Listing { version: zxid, ..listing.ok_or(Code::BAD_ARGUMENTS)? }.roster();
+        let roster = Listing { version: zxid, ..listing }.roster();
         // With one voter and `standaloneEnabled`, that voter would restart as a standalone server.
         // A list that cannot be read back would stop every member.
         if roster.members.voters.len() <= usize::from(service.standalone_enabled)
@@ -58,22 +58,27 @@ impl Ensemble<'_> {
 }
 
 /// An incremental change. It cannot say which group a server is in, so it needs a plain majority.
-fn changed(mut listing: Listing, request: &ReconfigOp) -> Option<Listing> {
+fn changed(mut listing: Listing, request: &ReconfigOp) -> Result<Listing, Code> {
     let items = |list| str::split(list, ',').map(str::trim).filter(|item| !item.is_empty());
-    for leaving in items(request.leaving) {
-        listing.servers.remove(&ServerId(leaving.parse().ok()?));
+    // Apache takes an id that is no number for a request that it cannot decode.
+    let id = |text: &str| text.parse().map(ServerId).or(Err(Code::MARSHALLING_ERROR));
+    if !listing.groups.is_empty() || items(request.joining).count() > MAX_JOINING {
+        return Err(Code::BAD_ARGUMENTS);
     }
-    for joining in items(request.joining).take(MAX_JOINING + 1) {
-        let (key, value) = joining.split_once('=')?;
-        let id = server_id(key.trim().rsplit('.').next()?)?;
-        let member: Member = value.trim().parse().ok().filter(|it: &Member| it.client.is_some())?;
+    for leaving in items(request.leaving) {
+        listing.servers.remove(&id(leaving)?);
+    }
+    for joining in items(request.joining) {
+        let (key, value) = joining.split_once('=').ok_or(Code::BAD_ARGUMENTS)?;
+        let id = id(key.trim().rsplit('.').next().unwrap_or_default())?;
         listing.servers.remove(&id);
-        if listing.servers.values().any(|other| other.collides_with(&member)) {
-            return None;
-        }
+        let fits = |it: &Member| {
+            it.client.is_some() && !listing.servers.values().any(|other| other.collides_with(it))
+        };
+        let member = value.trim().parse().ok().filter(fits).ok_or(Code::BAD_ARGUMENTS)?;
         listing.servers.insert(id, member);
     }
-    (listing.groups.is_empty() && items(request.joining).count() <= MAX_JOINING).then_some(listing)
+    Ok(listing)
 }
 
 /// As many ids as a session id has room for.

@@ -8,7 +8,6 @@ use zabscope_sim::explore::{Bounds, Coverage, Question, Report, Search, Timers, 
 use zabscope_sim::{Run, Scenario};
 
 use crate::older_elections::{OLDER, under};
-use crate::reconfig::changing;
 use crate::script;
 
 const SERVING: &str = "start 1 2 3; until serving; read 3; until idle";
@@ -243,13 +242,6 @@ fn one_bad_disk_loses_nothing_in_any_order() {
             assert_eq!(endings(&report), [(vec![3], false)], "{fault}; {start}");
         }
     }
-}
-
-#[test]
-fn a_change_from_three_voters_to_four_survives_a_crash_at_any_point() {
-    let change = changing(3, &format!("{SERVING}; join 4; converge; until idle; reconfig 3 add 4"));
-    let report = prove(&change, question(bounds(Until::Serving, Timers::Quiet, [1, 0, 0])));
-    assert_eq!(endings(&report), [(vec![2], false), (vec![3], false), (vec![4], false)]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn each_elects_the_longest_history_and_then_the_highest_id() {
 #[test]
 fn lost_repeated_and_reordered_datagrams_cost_time_but_no_data() {
     let commands = "lossy 1-2 30%; lossy 3-5 50%; duplicate 2-4; duplicate 1-5; start 1 2 3 4 5; \
-        wait 20s; write 1; write 4; wait 1s; crash 5; wait 20s; write 2; mend 1-2; mend 3-5; \
+        wait 20s; write 1; write 4; wait 1s; crash 5; wait 20s; write 2; heal; \
         start 5; wait 60s; converge";
     for (algorithm, seed) in OLDER.into_iter().flat_map(|it| (0..20).map(move |seed| (it, seed))) {
         let run = survive(Scenario { seed, ..under(algorithm, 5, commands) });

@@ -5,7 +5,7 @@ use zabscope_sim::{Run, Scenario};
 
 use crate::{decisions, leaders, script, survive};
 
-pub fn changing(voters: u32, commands: &str) -> Scenario {
+fn changing(voters: u32, commands: &str) -> Scenario {
     let mut scenario = script(voters, commands);
     scenario.settings.reconfig_enabled = true;
     scenario
@@ -16,8 +16,9 @@ fn members(run: &Run) -> [Vec<i64>; 2] {
     let cards = run.ending().cards.into_values().filter(|card| card.state().is_some());
     let mut lists = Vec::from_iter(cards.map(|it| (it.status.members, it.status.next_members)));
     lists.dedup();
-    let [(Some(list), None)] = &lists[..] else { panic!("{lists:?}\n{}", run.transcript()) };
-    [&list.members.voters, &list.members.observers].map(|ids| ids.iter().map(|id| id.0).collect())
+    let [(list, None)] = &lists[..] else { panic!("{lists:?}\n{}", run.transcript()) };
+    let members = list.as_ref().map_or(run.scenario().members(), |list| *list.members.clone());
+    [members.voters, members.observers].map(|ids| ids.iter().map(|id| id.0).collect())
 }
 
 #[test]

@@ -7,7 +7,6 @@ use crate::{App, Decision, DiskOp, Event, Membership, Quorums, Roster, ServerId,
 
 impl<A: App> Cx<'_, A> {
     /// From now on we need a joint quorum. With `None`, or an old list, no change is under way.
-    #[track_caller]
     pub fn save_next(&mut self, next: Option<Arc<Roster>>) {
         let Membership { active, next: before } = self.config().membership.clone();
         let next = next.filter(|next| next.version > active.version);
@@ -24,7 +23,6 @@ impl<A: App> Cx<'_, A> {
 
     /// `roster` is committed, so the quorums of older lists no longer matter. `told_by` is the
     /// voter whose notification has said so, if it was not our leader.
-    #[track_caller]
     pub fn activate(&mut self, roster: Arc<Roster>, told_by: Option<ServerId>) {
         let Membership { active, next } = self.config().membership.clone();
         if roster.version <= active.version {
