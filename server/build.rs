@@ -86,7 +86,9 @@ fn compile(root: &Path, out: &Path, release: bool) -> Result<PathBuf> {
     let profile = if release { "wasm-release" } else { "wasm-dev" };
     // The outer cargo holds the lock on its own directory, so sharing that would deadlock.
     // OUT_DIR is <target>/<profile>/build/<package>/out.
-    let target_dir = out.ancestors().nth(4).context("OUT_DIR is not in a target directory")?;
+    // For another system there is one more level, and all systems share one build of the app.
+    let depth = 4 + usize::from(env::var("TARGET")? != env::var("HOST")?);
+    let target_dir = out.ancestors().nth(depth).context("OUT_DIR is not in a target directory")?;
     let target_dir = target_dir.join("wasm");
     // Panic messages include source paths, and an exported site must not reveal the builder's home
     // directory.

@@ -9,6 +9,8 @@ mod bad_disks;
 mod browser;
 mod cli;
 mod clients;
+mod commands;
+mod data;
 mod demo;
 mod differential;
 mod doctor;
@@ -30,7 +32,9 @@ mod storage;
 mod stored;
 mod sync;
 mod teaching;
+mod tls;
 mod weights;
+mod windows;
 
 /// The `zabscope` under test.
 fn binary() -> &'static std::path::Path {

@@ -181,6 +181,11 @@ fn either_kind_of_leader_refuses_a_bad_change_with_the_same_error() {
             }
             assert_eq!(ask(&mut client, request), Some(error), "{kinds:?}: {request:?}");
         }
+        // Apache lets two servers have one address if that is on loopback.
+        if kinds[2] == Ours {
+            let clash = format!("server.7={}:1;2", e[1].quorum.address);
+            assert_eq!(ask(&mut client, joining(&clash)), Some(Code::BAD_ARGUMENTS));
+        }
         assert_eq!(config(&e[1]), before);
     }
 }

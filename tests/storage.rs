@@ -128,11 +128,6 @@ fn files_that_recovery_would_miss_are_refused_by_name() {
     let mut e = Ensemble::ours(1).started();
     write(&mut e[1].connect(), 1, b"x");
     e[1].kill();
-    let compressed = e[1].dir.join("version-2/snapshot.2.gz");
-    fs::write(&compressed, b"").unwrap();
-    assert!(e.refusal(1).contains("snapshot.2.gz: zabscope does not read compressed"));
-    fs::remove_file(compressed).unwrap();
-
     let elsewhere = format!("dataLogDir={}/logs", e[1].dir.display());
     assert!(e.with(&elsewhere).refusal(1).contains("log.1: this file would be ignored"));
 }

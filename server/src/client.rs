@@ -8,12 +8,15 @@ use std::net::{SocketAddr, TcpStream};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use rustls::ClientConnection;
 use zabscope_node::Zxid;
 use zabscope_node::codec::client::{
     ConnectRequest, ConnectResponse, EVENT_XID, Op, PING_XID, Reply, ReplyHeader, WatchEvent,
 };
 use zabscope_node::codec::jute::{DecodeError, Put, Reader};
 use zabscope_node::model::op::{self, Code};
+
+use crate::tls::Tls;
 
 const READ_SIZE: usize = 16 << 10;
 /// Like other clients, this client pings after a silence. Apache 3.8.0 needs the ping: its commit
@@ -23,6 +26,7 @@ const PING_AFTER: Duration = Duration::from_millis(500);
 pub struct Client {
     pub session: ConnectResponse,
     stream: TcpStream,
+    tls: Option<ClientConnection>,
     patience: Duration,
     outgoing: Vec<u8>,
     incoming: Vec<u8>,
@@ -43,9 +47,19 @@ pub struct Answer<'a> {
 impl Client {
     /// Opens a session. `patience` is the timeout for connecting and for each later reply.
     pub fn connect(address: SocketAddr, timeout: Duration, patience: Duration) -> io::Result<Self> {
+        Self::connect_with(None, address, timeout, patience)
+    }
+
+    /// The same, perhaps with TLS.
+    pub fn connect_with(
+        tls: Option<&Tls>,
+        address: SocketAddr,
+        timeout: Duration,
+        patience: Duration,
+    ) -> io::Result<Self> {
         let timeout_ms = timeout.as_millis().try_into().unwrap_or(i32::MAX);
         let new = ConnectResponse { timeout_ms, ..ConnectResponse::default() };
-        Self::resume(address, new, patience)?.ok_or(ErrorKind::ConnectionRefused.into())
+        Self::open(tls, address, new, patience)?.ok_or(ErrorKind::ConnectionRefused.into())
     }
 
     /// `None` if the server says that the session has expired.
@@ -54,13 +68,37 @@ impl Client {
         session: ConnectResponse,
         patience: Duration,
     ) -> io::Result<Option<Self>> {
-        let stream = TcpStream::connect_timeout(&address, patience)?;
+        Self::open(None, address, session, patience)
+    }
+
+    fn open(
+        tls: Option<&Tls>,
+        address: SocketAddr,
+        session: ConnectResponse,
+        patience: Duration,
+    ) -> io::Result<Option<Self>> {
+        let mut stream = TcpStream::connect_timeout(&address, patience)?;
         stream.set_nodelay(true)?;
+        let mut tls = tls.map(|tls| tls.client(address.ip())).transpose()?;
+        if let Some(tls) = &mut tls {
+            stream.set_read_timeout(Some(patience))?;
+            tls.set_buffer_limit(None);
+            tls.complete_io(&mut stream)?;
+        }
         stream.set_read_timeout(Some(patience.min(PING_AFTER)))?;
         stream.set_write_timeout(Some(patience))?;
         let (outgoing, incoming, unused, outstanding) = Default::default();
-        let mut client =
-            Self { session, stream, patience, outgoing, incoming, unused, xid: 0, outstanding };
+        let mut client = Self {
+            session,
+            stream,
+            tls,
+            patience,
+            outgoing,
+            incoming,
+            unused,
+            xid: 0,
+            outstanding,
+        };
         let ConnectResponse { timeout_ms, session, password, .. } = session;
         let request = ConnectRequest { timeout_ms, session, password, ..ConnectRequest::default() };
         client.outgoing.put_buffer(Some(&request.encode()));
@@ -93,7 +131,15 @@ impl Client {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.stream.write_all(&self.outgoing)?;
+        match &mut self.tls {
+            Some(tls) => {
+                tls.writer().write_all(&self.outgoing)?;
+                while tls.wants_write() {
+                    tls.write_tls(&mut self.stream)?;
+                }
+            }
+            None => self.stream.write_all(&self.outgoing)?,
+        }
         self.outgoing.clear();
         Ok(())
     }
@@ -168,10 +214,20 @@ impl Client {
         if self.incoming.len() < self.unused.end + READ_SIZE / 2 {
             self.incoming.resize(self.unused.end * 2 + READ_SIZE, 0);
         }
-        match self.stream.read(&mut self.incoming[self.unused.end..])? {
-            0 => return Err(ErrorKind::UnexpectedEof.into()),
-            read => self.unused.end += read,
-        }
+        let fresh = &mut self.incoming[self.unused.end..];
+        let read = match (self.stream.read(fresh)?, &mut self.tls) {
+            (0, _) => return Err(ErrorKind::UnexpectedEof.into()),
+            (read, None) => read,
+            (read, Some(tls)) => {
+                let plain = decrypt(tls, &fresh[..read])?;
+                self.incoming.splice(
+                    self.unused.end..self.incoming.len().min(self.unused.end + plain.len()),
+                    plain.iter().copied(),
+                );
+                plain.len()
+            }
+        };
+        self.unused.end += read;
         Ok(())
     }
 
@@ -179,7 +235,10 @@ impl Client {
         let mut silent_since = None;
         while !self.has_frame() {
             match self.fill() {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                // Unix gives the first for a read that has timed out, and Windows the second.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) =>
+                {
                     let since = silent_since.get_or_insert_with(Instant::now);
                     if since.elapsed() + PING_AFTER >= self.patience {
                         return Err(ErrorKind::TimedOut.into());
@@ -196,6 +255,15 @@ impl Client {
         self.unused.start = start + frame.map_or(0, <[u8]>::len);
         Ok(start..self.unused.start)
     }
+}
+
+fn decrypt(tls: &mut ClientConnection, mut sealed: &[u8]) -> io::Result<Vec<u8>> {
+    let mut plain = Vec::with_capacity(sealed.len());
+    while !sealed.is_empty() && tls.read_tls(&mut sealed)? > 0 {
+        let ready = tls.process_new_packets().map_err(io::Error::other)?.plaintext_bytes_to_read();
+        tls.reader().take(ready as u64).read_to_end(&mut plain)?;
+    }
+    Ok(plain)
 }
 
 fn invalid(error: DecodeError) -> io::Error {

@@ -6,11 +6,12 @@
 mod app;
 pub mod cli;
 pub mod client;
-mod config;
+pub mod config;
 mod daemon;
 pub mod demo;
 mod logging;
 pub mod platform;
 mod tcp;
 mod terminal;
+pub mod tls;
 mod watch;

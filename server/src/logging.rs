@@ -9,10 +9,22 @@ const MAX_COMPLAINTS: usize = 64;
 
 static RECENT: Mutex<Complaints> = Mutex::new(Complaints(Vec::new()));
 
-pub fn init() {
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    /// One object on each line, with timestamp, level and message
+    Json,
+}
+
+pub fn init(format: Format) {
     // Keep running even if standard error is closed.
     let log = tracing_subscriber::fmt().with_target(false).log_internal_errors(false);
-    log.with_writer(std::io::stderr).init();
+    let log = log.with_writer(std::io::stderr);
+    match format {
+        Format::Text => log.init(),
+        Format::Json => log.json().flatten_event(true).init(),
+    }
 }
 
 /// Logs a rate-limited warning, for something that a client or peer can repeat at will.

@@ -55,7 +55,7 @@ pub async fn listen_when_possible(address: &Address, what: &str) -> TcpListener 
 
 fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
-    socket.set_reuse_address(true)?;
+    crate::platform::allow_rebinding(&socket)?;
     if address.is_ipv6() {
         socket.set_only_v6(false)?;
     }

@@ -92,7 +92,7 @@ fn main() {
     let data_dir = args.data_dir.clone().unwrap_or_else(|| binary().with_file_name("bench-data"));
     std::fs::create_dir_all(&data_dir).unwrap();
     tempfile::env::override_temp_dir(&std::path::absolute(data_dir).unwrap()).unwrap();
-    zabscope::platform::files::raise_descriptor_limit();
+    zabscope::platform::raise_descriptor_limit();
 
     let machine = floors::describe();
     let ours = compare::measure(Kind::Ours, &args);

@@ -104,7 +104,7 @@ fn inspectors_are_dialled_directly_and_a_recording_holds_no_data() {
     e[leader].kill();
     browser.await_element(&format!("[data-server='{leader}'][data-state=UNKNOWN]"));
     browser.await_text("#verdict", "Serving: 2 of 3");
-    browser.await_text(&format!("[data-reign='{}']", zxid.epoch().0 + 1), "elected in");
+    browser.await_text(&format!("[data-reign='{}']", zxid.epoch().0 + 1), "took over in");
 
     browser.click("[data-action=save-recording]");
     let recording = browser.downloaded("zabscope-recording.json");

@@ -1,5 +1,8 @@
 //! Feeds log and snapshot files to recovery, and the result to a server.
 
+use std::io::Read;
+
+use zabscope_node::codec::snappy;
 use zabscope_node::storage::{Files, MemoryFiles, Name};
 use zabscope_node::{DiskOp, Zxid};
 
@@ -38,4 +41,14 @@ pub fn snapshot(bytes: &[u8]) {
 
 pub fn snapshot_samples() -> Vec<Vec<u8>> {
     sample(SNAPSHOT)
+}
+
+pub fn snappy(bytes: &[u8]) {
+    let mut unpacked = Vec::new();
+    _ = snappy::Reader::new(bytes).take(1 << 20).read_to_end(&mut unpacked);
+    snapshot(&unpacked);
+}
+
+pub fn snappy_samples() -> Vec<Vec<u8>> {
+    vec![include_bytes!("../cases/snapshot.0.snappy").into()]
 }

@@ -12,7 +12,7 @@ struct Parser {
     samples: fn() -> Vec<Vec<u8>>,
 }
 
-const PARSERS: [Parser; 11] = [
+const PARSERS: [Parser; 12] = [
     Parser { feed: ports::election, samples: ports::election_samples },
     Parser { feed: ports::to_leader, samples: ports::to_leader_samples },
     Parser { feed: ports::to_follower, samples: ports::to_follower_samples },
@@ -24,6 +24,7 @@ const PARSERS: [Parser; 11] = [
     Parser { feed: text::apache_log, samples: text::apache_log_samples },
     Parser { feed: text::lesson, samples: text::lesson_samples },
     Parser { feed: ports::datagram, samples: ports::datagram_samples },
+    Parser { feed: files::snappy, samples: files::snappy_samples },
 ];
 
 pub fn feed(input: &[u8]) {

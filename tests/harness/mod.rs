@@ -3,6 +3,7 @@
 //! Dropping an ensemble kills its processes and, if the test is failing, prints the end of their
 //! logs.
 
+mod certificates;
 mod demo;
 mod ensemble;
 mod probe;
@@ -13,6 +14,7 @@ mod viewer;
 
 use std::time::{Duration, Instant};
 
+pub use certificates::{Authority, PASSWORD};
 pub use demo::Demo;
 pub use ensemble::Ensemble;
 pub use probe::{await_close, dial, http, quick_srvr, word};

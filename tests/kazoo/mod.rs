@@ -14,7 +14,7 @@ use crate::harness::{Ensemble, Kind, run, wait_for};
 
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/kazoo");
 
-/// Tests of what zabscope refuses: SASL, TLS and read-only mode.
+/// Tests of what zabscope refuses, SASL and read-only mode, and one whose stores `bin/java` strips.
 const REFUSED: [&str; 3] =
     ["test_sasl.py", "test_client.py::TestSSLClient", "test_connection.py::TestReadOnlyMode"];
 /// Tests that name an address other than those of the servers that the harness starts.
@@ -117,6 +117,20 @@ fn every_member_serves_kazoo() {
     let ensemble = ensemble.started();
     let addresses = ensemble.servers.iter().map(|server| server.client.address.to_string());
     run(python().arg(format!("{HERE}/operations.py")).args(addresses));
+}
+
+#[test]
+fn it_connects_with_tls_and_is_known_by_its_certificate() {
+    let (ca, secure) = (crate::harness::Authority::new(), FreePort::find().unwrap());
+    let (own, mut e) = (ca.issue("ann", "IP:127.0.0.1", 1), Ensemble::ours(1));
+    e.settings.extend(ca.settings("ann.pem", "ca.pem"));
+    let _e = crate::tls::with_secure_port(e, &secure).started();
+    let said = run(python()
+        .arg(format!("{HERE}/secure.py"))
+        .arg(secure.address.to_string())
+        .arg(ca.path("ca.pem"))
+        .arg(own));
+    assert!(said.contains(r"scheme='x509', id='CN=ann,O=Zoo\\, Inc'"), "{said}");
 }
 
 /// Here rather than in `tests/run`, because this is where Python's tools are installed.

@@ -23,6 +23,8 @@ pub enum Input {
         port: Port,
         from: IpAddr,
     },
+    /// The client just accepted has shown a trusted certificate with this subject.
+    Certified(LinkId, String),
     Connected(LinkId),
     Closed(LinkId),
     Message(LinkId, Message),

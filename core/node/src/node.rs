@@ -65,6 +65,10 @@ impl Node {
                 self.service.client_accepted(now, link, from, &mut self.effects);
                 return None;
             }
+            Input::Certified(link, subject) => {
+                self.service.client_certified(link, &subject);
+                return None;
+            }
             Input::Frame(link, frame) => {
                 self.service.client_frame(now, link, frame, &mut self.effects);
                 return None;

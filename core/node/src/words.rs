@@ -40,7 +40,8 @@ pub fn mntr(node: &Node) -> String {
     let mut text = format!("zk_server_state\t{}\n", mode(node));
     if !node.config().is_standalone() {
         let state = node.state().to_string().to_lowercase();
-        text += &format!("zk_peer_state\t{state} - broadcast\n");
+        let phase = if node.is_serving() { " - broadcast" } else { "" };
+        text += &format!("zk_peer_state\t{state}{phase}\n");
     }
     text
 }

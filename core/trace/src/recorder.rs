@@ -97,9 +97,10 @@ impl Recorder {
                 return node.deadline().map_or(Cause::Request, |(_, timer)| Cause::Timeout(timer));
             }
             Input::Durable(_) | Input::Truncated(_) | Input::LogRead(..) => return Cause::Disk,
-            Input::Accepted { port: Port::Client, .. } | Input::Frame(..) | Input::Progress(_) => {
-                None
-            }
+            Input::Accepted { port: Port::Client, .. }
+            | Input::Certified(..)
+            | Input::Frame(..)
+            | Input::Progress(_) => None,
             Input::Accepted { link, port, .. } => {
                 self.links.insert(link, Link::new(port, None));
                 Some(Cause::Opened { peer: None, port })

@@ -30,7 +30,12 @@ impl Place {
     #[track_caller]
     pub(crate) fn of_caller() -> Self {
         let caller = Location::caller();
-        Self { file: caller.file().into(), line: caller.line() }
+        // The compiler writes backslashes if it runs on Windows, whatever it compiles for.
+        let file = match caller.file() {
+            file if file.contains('\\') => file.replace('\\', "/").into(),
+            file => file.into(),
+        };
+        Self { file, line: caller.line() }
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     super::block_on(async {
-        let stop = crate::platform::process::stop_signal()?;
+        let stop = crate::platform::stop_signal()?;
         let plan = plan(&args.ensemble).await?;
         // Not 8080, which a member on this host may want when it restarts.
         let listener = inspector::listen("127.0.0.1", Some(args.port.unwrap_or(0))).await?;

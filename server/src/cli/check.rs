@@ -8,8 +8,10 @@ use zabscope_node::service::Passwords;
 
 use zabscope_trace::observed::QuorumRule;
 
+use crate::config::Takes;
 use crate::config::{Address, Admin, ServerConfig};
 use crate::terminal::{Stdout, remark};
+use crate::tls::Keys;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -25,12 +27,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for warning in &config.warnings {
         remark(format_args!("warning: {warning}"));
     }
-    let report = if args.json { config.summary().to_string() } else { explain(&config).join("\n") };
+    if let Err(why) = config.can_save_lists() {
+        remark(format_args!("warning: {why:#}"));
+    }
+    let keys = Keys::load(&config.tls)?;
+    let report =
+        if args.json { config.summary().to_string() } else { explain(&config, &keys).join("\n") };
     writeln!(Stdout, "{report}")?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn explain(config: &ServerConfig) -> Vec<String> {
+fn explain(config: &ServerConfig, keys: &Keys) -> Vec<String> {
     let mut lines = match config.node.is_standalone() {
         true => vec!["A standalone server: no election, and no copy of its data.".to_owned()],
         false => explain_ensemble(config),
@@ -51,6 +58,16 @@ fn explain(config: &ServerConfig) -> Vec<String> {
         Passwords::Secret => "secret; Java members cannot check them",
         Passwords::Apache => "Apache's, which are derived from the session id",
     };
+    let tls = &config.tls;
+    let secure = tls.secure_client.as_ref().map(|address| format!("{address} {}", Takes::Tls));
+    let secured = [
+        ("Peer TLS", &keys.peers, tls.peer_ports.to_string()),
+        ("Client TLS", &keys.clients, secure.unwrap_or(tls.client_port.to_string())),
+        ("HTTPS", &keys.http, tls.http_port.to_string()),
+    ];
+    let secured = secured.into_iter().filter_map(|(name, keys, takes)| {
+        Some((name, format!("{takes}, showing {}", keys.as_ref()?.describe())))
+    });
     let rows = [
         ("Tick", format!("{} ms", config.node.tick.as_millis())),
         ("Clients", config.client.as_ref().map_or("none".into(), Address::to_string)),
@@ -60,7 +77,8 @@ fn explain(config: &ServerConfig) -> Vec<String> {
         ("Autopurge", purge),
         ("Passwords", passwords.into()),
     ];
-    lines.extend(rows.map(|(name, value)| format!("{name:<10} {value}")));
+    lines
+        .extend(rows.into_iter().chain(secured).map(|(name, value)| format!("{name:<10} {value}")));
     lines
 }
 

@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    crate::logging::init();
+    crate::logging::init(Default::default());
     let temporary;
     let dir = match args.data_dir {
         Some(dir) => std::path::absolute(dir)?,

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
-use crate::terminal::Stdout;
+use crate::terminal::{Progress, Stdout};
 use anyhow::Context;
 use zabscope_node::Switch;
 use zabscope_sim::fuzz::{Coverage, Trial, shrink, trial};
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, default_value_t = 1000)]
     seeds: u32,
     /// Break a protocol or storage rule, to see the checks catch it: ack-before-fsync,
-    /// epoch-before-history, rank-by-zxid-alone, no-trunc, quorum-of-half, trunc-across-epochs,
+    /// epoch-before-history, rank-by-zxid-alone, no-trunc, quorum-of-half, no-joint-quorum, trunc-across-epochs,
     /// trim-any-tail, no-manifest, count-damaged or count-emptied
     #[arg(long = "switch", value_name = "NAME")]
     switches: Vec<Switch>,
@@ -66,6 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn run_seeds(args: &Args) -> Totals {
     let (taken, stop) = (AtomicU64::new(0), AtomicBool::new(false));
+    let progress = Progress::seeds(args.seeds.into());
     let work = || {
         let mut totals = Totals::default();
         while !stop.load(Relaxed)
@@ -73,6 +74,7 @@ fn run_seeds(args: &Args) -> Totals {
             && offset < args.seeds
         {
             let trial = trial(args.first_seed + offset, &args.switches, &mut totals.coverage);
+            progress.inc(1);
             totals.seeds += 1;
             totals.steps += trial.steps;
             if trial.violation.is_some() {

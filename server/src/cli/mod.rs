@@ -2,6 +2,7 @@
 
 mod attach;
 mod check;
+mod data;
 mod demo;
 mod doctor;
 mod explore;
@@ -18,8 +19,8 @@ mod teaching;
 
 use std::process::ExitCode;
 
-use crate::terminal::remark;
-use clap::{Parser, Subcommand};
+use crate::terminal::{Stdout, remark};
+use clap::{CommandFactory, Parser, Subcommand};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -42,6 +43,12 @@ enum Command {
     Attach(attach::Args),
     /// Explain why an ensemble elects no leader; exits 0 if healthy, 1 on faults, 2 if unknown
     Doctor(doctor::Args),
+    /// List and verify a data directory, Apache's or ours; or print its transactions or its tree
+    Data(data::Args),
+    /// Copy a server's data, while it runs, into a new directory
+    Backup(data::backup::BackupArgs),
+    /// Fill a stopped server's empty data directory from a backup
+    Restore(data::backup::RestoreArgs),
     /// Write the app as a static site, for any file host
     Export(export::Args),
     /// Write a lesson file, and check it against the simulator
@@ -56,6 +63,8 @@ enum Command {
     Explore(explore::Args),
     /// Run the server's own code through seeded faults, checking invariants
     Fuzz(fuzz::Args),
+    /// Print a script with which a shell completes these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Exits 0 on success, 1 on an error and 2 on a wrong command line, unless the
@@ -76,6 +85,13 @@ pub fn main() -> ExitCode {
         Command::Sim(args) => sim::run(args),
         Command::Explore(args) => explore::run(args),
         Command::Fuzz(args) => fuzz::run(args),
+        Command::Data(args) => data::run(args),
+        Command::Backup(args) => data::backup::backup(args),
+        Command::Restore(args) => data::backup::restore(args),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "zabscope", &mut Stdout);
+            Ok(ExitCode::SUCCESS)
+        }
     };
     result.unwrap_or_else(|error| {
         remark(format_args!("error: {error:#}"));

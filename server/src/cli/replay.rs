@@ -14,7 +14,7 @@ use zabscope_trace::Recording;
 use zabscope_trace::observed::Report;
 
 use crate::daemon::{Descriptors, inspector};
-use crate::platform::process;
+use crate::platform;
 use crate::terminal::{Stdout, remark};
 
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let recording = Bytes::from(Recording::from(replay).to_json());
     super::block_on(async {
         let listener = inspector::listen("127.0.0.1", args.port).await?;
-        let stop = process::stop_signal()?;
+        let stop = platform::stop_signal()?;
         let url = format!("http://{}/#/live/replay", listener.local_addr()?);
         writeln!(out, "App:      {url}")?;
         super::open_browser(&url, args.no_open);

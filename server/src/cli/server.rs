@@ -7,13 +7,16 @@ use anyhow::Context;
 use zabscope_node::ServerId;
 
 use crate::config::{Member, ServerConfig};
-use crate::platform::{self, process};
+use crate::platform;
 use crate::{daemon, logging};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The server's zoo.cfg
     config: PathBuf,
+    /// How to write the log, which goes to standard error
+    #[arg(long, value_enum, default_value_t)]
+    log_format: logging::Format,
     /// For the demo: dial this member through a proxy at the given address
     #[arg(long, hide = true, value_name = "ID=HOST:QUORUM:ELECTION", value_parser = detour)]
     via: Vec<(ServerId, Member)>,
@@ -28,11 +31,11 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = ServerConfig::load(&args.config)?;
     platform::return_freed_memory();
-    logging::init();
-    process::exit_on_panic();
+    logging::init(args.log_format);
+    platform::exit_on_panic();
     super::block_on(async {
-        let signal = process::stop_signal()?;
-        let orphaned = args.stop_with_parent.then(process::parent_gone).transpose()?;
+        let signal = platform::stop_signal()?;
+        let orphaned = args.stop_with_parent.then(platform::parent_gone).transpose()?;
         let stop = async {
             match orphaned {
                 None => signal.await,

@@ -17,7 +17,7 @@ use zabscope_node::{Membership, Roster, ServerId};
 
 use super::properties::{escaped_path, read_text};
 use super::{Cause, Member, Problem};
-use crate::platform::files::sync_dir;
+use crate::platform::sync_dir;
 
 /// Begins the comment in which a server that is not in a list keeps its own line, so that it can
 /// start again. Apache's servers cannot.
@@ -37,7 +37,9 @@ pub(super) fn own_line(path: &Path) -> Option<(ServerId, Member)> {
 
 impl DynamicFiles {
     fn beside(&self, ending: &str) -> PathBuf {
-        self.zoo_cfg.with_added_extension(ending)
+        let mut name = self.zoo_cfg.clone().into_os_string();
+        name.push(format!(".{ending}"));
+        name.into()
     }
 
     pub(super) fn read_next(&self) -> Result<Option<Listing>, Problem> {

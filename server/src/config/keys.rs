@@ -45,7 +45,7 @@ const HARMLESS: &[(&str, &str)] = &[
     ("DigestAuthenticationProvider.digestAlg", "SHA1"),
     ("DigestAuthenticationProvider.enabled", "true"),
     ("forceSync", "yes"),
-    ("secureClientPort", "0"),
+    ("ssl.authProvider", "x509"),
     ("skipACL", "no"),
     ("syncEnabled", "true"),
 ];
@@ -143,6 +143,15 @@ pub(super) fn judge(key: &str, value: &str, read: &[&'static str]) -> Option<Cau
     // `false` turns a protection off, except for the digest provider, where it disables a login
     // method.
     let off = value.eq_ignore_ascii_case("false") && key != "DigestAuthenticationProvider.enabled";
+    if let Some(right) = spelling(read, bare).filter(|_| spelling(SECURITY, bare).is_some() && !off)
+    {
+        let found = key.into();
+        return Some(if bare == key {
+            Cause::WrongCase { found, key: right }
+        } else {
+            Cause::Prefixed { found, key: right }
+        });
+    }
     if spelling(SECURITY, bare).is_some() {
         return (!off).then(|| Cause::Security(key.into()));
     }

@@ -6,6 +6,7 @@ mod keys;
 mod problem;
 mod properties;
 mod servers;
+mod tls;
 mod zoo_cfg;
 
 #[cfg(test)]
@@ -24,6 +25,7 @@ use zabscope_node::{Config, ServerId, storage};
 pub use dynamic::DynamicFiles;
 pub use problem::{Cause, ConfigError, Problem};
 pub use properties::{escaped_path, is_config_file};
+pub use tls::{ClientAuth, StoreFile, StoreFormat, Takes, TlsConfig, TlsSettings};
 pub use zabscope_node::model::member::{Address, Member};
 pub use zoo_cfg::Reading;
 
@@ -48,6 +50,9 @@ pub struct ServerConfig {
     pub max_outstanding: Option<u32>,
     pub whitelist: Whitelist,
     pub admin: Admin,
+    /// `metricsProvider.httpHost` and `metricsProvider.httpPort`.
+    pub metrics: Option<Address>,
+    pub tls: TlsConfig,
     pub data_dir: PathBuf,
     /// `dataLogDir`, or else `dataDir`.
     pub log_dir: PathBuf,
@@ -96,6 +101,19 @@ impl ServerConfig {
     /// working directory, as in Apache.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
         Reading::of(path, Path::new(""))?.into_config()
+    }
+
+    /// Tries what a `reconfig` would need to do, as the present user.
+    pub fn can_save_lists(&self) -> anyhow::Result<()> {
+        let dir = std::path::absolute(&self.dynamic_files.zoo_cfg)?.with_file_name("");
+        match self.node.reconfig_enabled.then(|| tempfile::tempfile_in(&dir)) {
+            Some(Err(error)) => anyhow::bail!(
+                "cannot write in {}, so a reconfig would stop this server: {}",
+                dir.display(),
+                error.kind()
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// What `zabscope check --json` prints.

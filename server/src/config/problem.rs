@@ -73,6 +73,8 @@ pub enum Cause {
          electionAlg=3: remove the line from every member's file. The simulator can show you 0, 1 and 2"
     )]
     OlderElection(i32),
+    #[error("{needed_by} needs {key} in this file. zabscope cannot see a JVM's -D flags")]
+    NoStore { key: &'static str, needed_by: &'static str },
     #[error("{found} protects nothing in this file, here or in Apache: write {key}")]
     Prefixed { found: String, key: String },
     #[error("{0} has more than one address, which zabscope does not implement: keep one")]
@@ -123,6 +125,7 @@ impl Cause {
             | OtherQuorum(_)
             | Unimplemented(_)
             | OlderElection(_)
+            | NoStore { .. }
             | Prefixed { .. }
             | ManyAddresses(_) => (true, false),
             ByteOrderMark | TrailingComment(_) | Blanks(_) | NotAscii(_) => (false, true),

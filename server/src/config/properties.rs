@@ -113,7 +113,9 @@ impl Properties {
         }
         let setting = without_comment(source);
         let commented = setting.len() < source.len();
-        if (key.ends_with("Dir") || key.ends_with("File")) && is_windows_path(setting) {
+        if (["Dir", "File", ".location", "Path"].iter().any(|it| key.ends_with(it)))
+            && is_windows_path(setting)
+        {
             self.report(Some(line), Cause::Backslash(key.into()));
         } else if commented {
             self.report(Some(line), Cause::TrailingComment(key.into()));

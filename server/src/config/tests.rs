@@ -84,10 +84,13 @@ fn settings_reach_their_fields() {
 #[test]
 fn errors_name_line_and_cause() {
     for (line, cause) in [
-        ("ssl.keyStore.location=/k", "ssl.keyStore.location is a security setting"),
+        ("ssl.keyStore.location=/k", "so set ssl.keyStore.type to PEM"),
+        ("ssl.quorum.crl=true", "ssl.quorum.crl is a security setting"),
+        ("ssl.keyStore.type=BCFKS", "must be PEM, PKCS12 or JKS"),
+        ("-Dzookeeper.ssl.clientAuth=need", "write ssl.clientAuth"),
         ("zookeeper.sessionRequireClientSASLAuth=true", "is a security setting"),
         ("authProvider.1=x", "authProvider.1 is a security setting"),
-        ("SSLQuorum=true", "SSLQuorum is a security setting"),
+        ("SSLQuorum=true", "SSLQuorum must be spelt sslQuorum"),
         ("DigestAuthenticationProvider.enabled=false", "is a security setting"),
         ("maxSessionTimeout=1", "minSessionTimeout (4000) exceeds"),
         ("oraclePath=/o", "oraclePath changes what counts as a quorum"),

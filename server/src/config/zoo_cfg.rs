@@ -15,10 +15,10 @@ use zabscope_node::{Config, Membership, ServerId, SnapSize, Zxid, storage};
 use zabscope_trace::observed::{Guard, QuorumRule};
 
 use super::dynamic::{self, DynamicFiles};
-use super::groups;
 use super::properties::Properties;
 use super::servers::{read_myid, read_servers};
-use super::{Address, Admin, Cause, ConfigError, Member, Problem, ServerConfig, Whitelist};
+use super::{Address, Admin, Cause, ConfigError, Member, Problem, ServerConfig, Takes, Whitelist};
+use super::{groups, tls};
 
 const MAX: i32 = i32::MAX;
 const HOST: &str = "a host name or an IP address";
@@ -87,9 +87,11 @@ impl Reading {
         }
 
         let client = client(&mut file, own);
-        if client.is_none() && members.voters.is_empty() {
+        let tls = tls::read(&mut file, base);
+        let takes_none = client.is_none() && tls.secure_client.is_none();
+        if takes_none && members.voters.is_empty() {
             require(&mut file, "clientPort");
-        } else if client.is_none() && own.is_some() && !file.has("clientPort") {
+        } else if takes_none && own.is_some() && !file.has("clientPort") {
             file.report(None, Cause::NoClientPort);
         }
         let storage = storage(&mut file);
@@ -99,6 +101,7 @@ impl Reading {
         let mut service = service(&mut file, node.id, node.tick);
         service.leader_serves |= node.is_standalone();
         service.standalone_enabled = standalone_enabled;
+        service.knows_x509 |= tls.for_clients.is_some();
         service.published = is_ensemble.then(|| Arc::clone(&node.membership.active));
         let config = ServerConfig {
             node,
@@ -115,13 +118,15 @@ impl Reading {
             creates_database: file.flag("db.autocreate").unwrap_or(true),
             whitelist: whitelist(&mut file),
             admin: admin(&mut file),
+            metrics: metrics(&mut file),
+            tls,
             log_dir: file.path("dataLogDir").map_or(data_dir.clone(), |dir| base.join(dir)),
             data_dir,
             storage,
             purge_interval: hours.map(|hours| Duration::from_secs(3600) * hours.cast_unsigned()),
             warnings: Vec::new(),
         };
-        let guard = guard(&file);
+        let guard = guard(&file, &config);
         Ok(Self { config, problems: [file.finish(), elsewhere].concat(), quorums, guard })
     }
 
@@ -141,10 +146,10 @@ fn require(file: &mut Properties, key: &'static str) {
     }
 }
 
-fn guard(file: &Properties) -> Option<Guard> {
+fn guard(file: &Properties, config: &ServerConfig) -> Option<Guard> {
     let is_on =
         |name| file.others().any(|(key, value)| key == name && value.eq_ignore_ascii_case("true"));
-    let tls = (is_on("sslQuorum") && !is_on("portUnification")).then_some(Guard::Tls);
+    let tls = (config.tls.peer_ports == Takes::Tls).then_some(Guard::Tls);
     is_on("quorum.auth.serverRequireSasl").then_some(Guard::Sasl).or(tls)
 }
 
@@ -176,13 +181,19 @@ fn listing(
                 quorums = QuorumRule::of_settings(dynamic.others());
             }
             groups = groups::read(&mut dynamic, &servers);
-            elsewhere.extend(dynamic.finish().into_iter().map(|problem| match problem.cause {
-                Cause::Unknown(key) | Cause::NoEffect(key) => {
-                    let cause = format!("{key} is not allowed in a dynamicConfigFile");
-                    Problem { cause: Cause::Contradiction(cause), ..problem }
-                }
-                _ => problem,
-            }));
+            // A Java leader may have committed such a list, and only a running ensemble can mend it.
+            let is_ours_to_refuse = |it: &Problem| {
+                version.is_none() || !matches!(it.cause, Cause::SharedAddress { .. })
+            };
+            elsewhere.extend(dynamic.finish().into_iter().filter(is_ours_to_refuse).map(
+                |problem| match problem.cause {
+                    Cause::Unknown(key) | Cause::NoEffect(key) => {
+                        let cause = format!("{key} is not allowed in a dynamicConfigFile");
+                        Problem { cause: Cause::Contradiction(cause), ..problem }
+                    }
+                    _ => problem,
+                },
+            ));
         }
         Err(problem) => elsewhere.push(problem),
     }
@@ -259,7 +270,16 @@ fn service(file: &mut Properties, id: ServerId, tick: Duration) -> ServiceConfig
     // Accept any value, since an error message would print what may be a password.
     let super_digest =
         file.take("DigestAuthenticationProvider.superDigest", "", |v| Some(v.into()));
+    let is_x509 =
+        |class: &str| class == "org.apache.zookeeper.server.auth.X509AuthenticationProvider";
+    let providers = Vec::from_iter(
+        file.others()
+            .filter(|(key, class)| key.starts_with("authProvider.") && is_x509(class))
+            .map(|(key, _)| key.to_owned()),
+    );
     ServiceConfig {
+        knows_x509: !file.take_all(|key| providers.iter().any(|it| it == key)).is_empty(),
+        super_subject: file.take("X509AuthenticationProvider.superUser", "", |v| Some(v.into())),
         passwords: passwords.unwrap_or(default.passwords),
         min_session_timeout,
         max_session_timeout,
@@ -366,6 +386,16 @@ fn admin(file: &mut Properties) -> Admin {
         allowed_origins: origins.unwrap_or_default(),
         bound: Default::default(),
     }
+}
+
+/// Apache's Prometheus provider listens on port 7000 of every address, unless it is told otherwise.
+fn metrics(file: &mut Properties) -> Option<Address> {
+    let class = file.take("metricsProvider.className", "", |class| Some(class.to_owned()));
+    let default =
+        class.is_some_and(|it| it.ends_with(".PrometheusMetricsProvider")).then_some(7000);
+    let host = file.take("metricsProvider.httpHost", HOST, parse_host);
+    let port = file.number("metricsProvider.httpPort", 0..=u16::MAX.into()).or(default)?;
+    Some(Address { host: host.unwrap_or(Address::WILDCARD.into()), port: port as u16 })
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {

@@ -3,7 +3,7 @@
 
 use anyhow::Context;
 
-use crate::platform::files::raise_descriptor_limit;
+use crate::platform::raise_descriptor_limit;
 
 /// For storage, the listeners, the runtime and the standard streams. They need about 25.
 const RESERVED: u64 = 32;

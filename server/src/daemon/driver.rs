@@ -182,8 +182,10 @@ impl Driver {
             }
             Event::Client(client) => {
                 let (link, from) = (self.next_link(), client.address.ip());
+                let subject = crate::tls::subject(&client.stream);
                 self.clients.add(link, client, self.now.wall_ms);
                 self.feed(Input::Accepted { link, port: Port::Client, from });
+                subject.into_iter().for_each(|it| self.feed(Input::Certified(link, it)));
             }
             Event::Report => self.tap.publish_status(&self.node, self.now, self.clients.load()),
             Event::Ask(question) => question(self),

@@ -4,11 +4,11 @@ use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot};
 use zabscope_node::{DiskSeq, Input, LinkId, ServerId};
 
 use crate::daemon::net::{NewClient, NewPeer};
+use crate::tls::Stream;
 
 /// The capacity of the driver's event queue. Senders wait while the queue is full.
 pub const MAX_EVENTS: usize = 256;
@@ -22,7 +22,7 @@ pub(super) enum Event<D> {
         seq: DiskSeq,
         took: Duration,
     },
-    Dialled(LinkId, io::Result<TcpStream>),
+    Dialled(LinkId, io::Result<Stream>),
     /// What a member's name resolves to.
     Resolved(ServerId, Vec<IpAddr>),
     Peer(NewPeer),

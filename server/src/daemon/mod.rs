@@ -21,22 +21,27 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use tracing::{info, warn};
 use zabscope_node::{Node, Recovered, ServerId};
 
-use crate::config::{Member, ServerConfig};
+use crate::config::{Address, Member, ServerConfig};
 use crate::platform::wall_ms;
+use crate::tls::{Acceptor, Keys};
 pub use descriptors::Descriptors;
 use disk::Disk;
 use driver::Driver;
 use handle::Event;
 use handle::Handle;
-use inspector::{Feed, Source};
+use inspector::{Feed, HttpPort, Source};
 use net::AddressBook;
 use tap::Tap;
 
 /// How often viewers are told of the load.
 const REPORT_EVERY: Duration = Duration::from_secs(1);
+
+/// How many connections the port of `metricsProvider.httpPort` takes at once.
+const SCRAPERS: usize = 4;
 
 /// With `reconfigEnabled`, descriptors are set aside for this many more members.
 const PEERS_TO_COME: usize = 12;
@@ -58,18 +63,32 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     let config = Arc::new(config);
     config.warnings.iter().for_each(|problem| warn!("{problem}"));
+    _ = config.can_save_lists().inspect_err(|why| warn!("{why:#}"));
     let room_to_grow = if config.node.reconfig_enabled { PEERS_TO_COME } else { 0 };
     let descriptors = Descriptors::claim(config.servers.len().saturating_sub(1) + room_to_grow)?;
+    let keys = Keys::load(&config.tls)?.reloading();
     let (store, recovered) = storage::open(&config)?;
     announce(&config, &recovered);
+    for (whom, tls) in [("peers", &keys.peers), ("clients", &keys.clients)] {
+        tls.iter().for_each(|tls| info!("shows {whom} {}", tls.describe()));
+    }
 
     let (handle, events) = Handle::new();
     let members = config.node.members().clone();
     let feed = Feed::new(members, Source::Server(config.node.id));
-    let address_book = AddressBook::new(config.clone(), detours);
-    ports::open(config.clone(), address_book.own_line(), descriptors, handle.clone()).await?;
+    let address_book = AddressBook::new(config.clone(), detours, keys.peers.clone());
+    ports::open(config.clone(), &keys, address_book.own_line(), descriptors, handle.clone())
+        .await?;
     if config.admin.enabled {
-        open_inspector(&config, descriptors, feed.clone(), handle.clone()).await?;
+        let acceptor = Acceptor::new(config.tls.http_port, keys.http.as_ref());
+        open_inspector(&config, acceptor, descriptors, feed.clone(), handle.clone()).await?;
+    }
+    if let Some(Address { host, port }) = &config.metrics {
+        let listener =
+            inspector::listen(host, Some(*port)).await.context("metricsProvider.httpPort")?;
+        info!("the metrics are at http://{}/metrics", listener.local_addr()?);
+        let route = monitor::metrics::route(config.clone(), handle.clone());
+        tokio::spawn(inspector::serve_routes(listener.into(), route, Vec::new(), SCRAPERS));
     }
 
     if shows_data {
@@ -111,17 +130,26 @@ fn announce(config: &ServerConfig, recovered: &Recovered) {
 
 async fn open_inspector(
     config: &Arc<ServerConfig>,
+    acceptor: Acceptor,
     descriptors: Descriptors,
     feed: Feed,
     handle: Handle<Driver>,
 ) -> anyhow::Result<()> {
     let listener = inspector::listen(&config.admin.host, config.admin.port).await;
-    let listener = anyhow::Context::context(listener, "admin.serverAddress, admin.serverPort")?;
-    info!("the app and the inspector are at http://{}/", listener.local_addr()?);
-    let metrics = monitor::metrics::route(config.clone(), handle.clone());
+    let listener = listener.context("admin.serverAddress, admin.serverPort")?;
+    let scheme = if acceptor.has_tls() { "https" } else { "http" };
+    info!("the app and the inspector are at {scheme}://{}/", listener.local_addr()?);
+    let routes = monitor::metrics::route(config.clone(), handle.clone());
+    let routes = routes.merge(monitor::commands::routes(config.clone(), handle.clone()));
     let _ = config.admin.bound.set(listener.local_addr()?);
     let origins = config.admin.allowed_origins.clone();
-    tokio::spawn(inspector::serve(listener, feed.clone(), metrics, origins, descriptors));
+    tokio::spawn(inspector::serve(
+        HttpPort { listener, acceptor },
+        feed.clone(),
+        routes,
+        origins,
+        descriptors,
+    ));
     tokio::spawn(async move {
         loop {
             tokio::select! {

@@ -1,14 +1,16 @@
 //! Opens the server's ports, and brings each new connection to the driver.
 
+use std::collections::VecDeque;
 use std::io::ErrorKind;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::task::AbortHandle;
 use tokio::time::timeout;
 use tracing::info;
 use zabscope_node::Port;
@@ -16,50 +18,69 @@ use zabscope_node::Port;
 use super::driver::Driver;
 use super::handle::{Event, Handle};
 use super::monitor::words;
-use crate::config::{Address, Member, ServerConfig};
+use crate::config::{Address, Member, ServerConfig, Takes};
 use crate::daemon::Descriptors;
 use crate::daemon::net::{ConnectionLimits, NewClient, NewPeer};
 use crate::logging::complain;
 use crate::tcp;
+use crate::tls::{self, Acceptor, Keys};
 
 /// How long start-up waits for our own name to resolve before it goes on without the port.
 const FIRST_BIND: Duration = Duration::from_secs(1);
 /// The timeout for a client's first four bytes, and for answering a four-letter word.
 const GREETING: Duration = Duration::from_secs(10);
 
-/// What all listeners share. A port's limits outlive a change of its address.
+/// One of the ports, with what it accepts.
 #[derive(Clone)]
-struct Ports {
+struct Listener {
+    port: Port,
+    /// Whether this is the `secureClientPort`.
+    is_secure: bool,
+    acceptor: Acceptor,
     config: Arc<ServerConfig>,
     driver: Handle<Driver>,
-    peers: Arc<Semaphore>,
+    /// These three are shared between the ports, and outlive a change of address.
     clients: ConnectionLimits,
+    peers: Arc<Semaphore>,
+    peers_in_handshake: Arc<Mutex<VecDeque<AbortHandle>>>,
 }
 
 /// Start-up fails if another process holds a port, since that is often a second server with our
 /// id. If an address is not yet assigned to this host, binding is retried for ever.
 pub async fn open(
     config: Arc<ServerConfig>,
+    keys: &Keys,
     own: watch::Receiver<Option<Member>>,
     descriptors: Descriptors,
     driver: Handle<Driver>,
 ) -> anyhow::Result<()> {
-    let limits = &config.service;
+    let (limits, tls) = (&config.service, &config.tls);
     let clients =
         ConnectionLimits::new(limits.max_client_cnxns, limits.max_cnxns, descriptors.clients);
-    let ports = Ports {
-        peers: Arc::new(Semaphore::new(descriptors.accepted_peers)),
-        clients,
-        config,
-        driver,
-    };
-    for port in [Port::Election, Port::Quorum, Port::Client] {
-        let first = ports.address(port, ports.config.own.as_ref());
-        let listener = match &first {
+    let (peers, peers_in_handshake) =
+        (Arc::new(Semaphore::new(descriptors.accepted_peers)), Arc::default());
+    for (port, takes, stores) in [
+        (Port::Election, tls.peer_ports, &keys.peers),
+        (Port::Quorum, tls.peer_ports, &keys.peers),
+        (Port::Client, tls.client_port, &keys.clients),
+        (Port::Client, Takes::Tls, &keys.clients),
+    ] {
+        let listener = Listener {
+            port,
+            is_secure: (port, takes) == (Port::Client, Takes::Tls),
+            acceptor: Acceptor::new(takes, stores.as_ref()),
+            config: config.clone(),
+            driver: driver.clone(),
+            clients: clients.clone(),
+            peers: peers.clone(),
+            peers_in_handshake: Arc::clone(&peers_in_handshake),
+        };
+        let first = listener.address(config.own.as_ref());
+        let bound = match &first {
             Some(address) => bind_at_once(address, port).await?,
             None => None,
         };
-        tokio::spawn(ports.clone().keep_open(port, first, listener, own.clone()));
+        tokio::spawn(listener.keep_open(first, bound, own.clone()));
     }
     Ok(())
 }
@@ -81,34 +102,39 @@ async fn bind_at_once(address: &Address, port: Port) -> anyhow::Result<Option<Tc
     }
 }
 
-impl Ports {
+impl Listener {
     /// Where this port belongs if `own` is this server's line.
-    fn address(&self, port: Port, own: Option<&Member>) -> Option<Address> {
-        if port == Port::Client {
+    fn address(&self, own: Option<&Member>) -> Option<Address> {
+        if self.is_secure {
+            return self.config.tls.secure_client.clone();
+        } else if self.port == Port::Client {
             return own.and_then(|own| own.client.clone()).or(self.config.client.clone());
         }
-        let mut address = own.filter(|_| !self.config.node.is_standalone())?.address(port);
+        let mut address = own.filter(|_| !self.config.node.is_standalone())?.address(self.port);
         if self.config.listen_on_all_ips {
             address.host = Address::WILDCARD.to_owned();
         }
         Some(address)
     }
 
+    fn name(&self) -> String {
+        format!("the {}{} port", if self.is_secure { "secure " } else { "" }, self.port)
+    }
+
     /// Listens, and moves when a `reconfig` gives the port another address. Open connections stay.
     async fn keep_open(
         self,
-        port: Port,
         mut address: Option<Address>,
         mut listener: Option<TcpListener>,
         mut own: watch::Receiver<Option<Member>>,
     ) {
+        let this = Arc::new(self);
         loop {
-            let has_moved = |own: &Option<Member>| self.address(port, own.as_ref()) != address;
-            let moved =
-                async { Some(self.address(port, own.wait_for(has_moved).await.ok()?.as_ref())) };
+            let has_moved = |own: &Option<Member>| this.address(own.as_ref()) != address;
+            let moved = async { Some(this.address(own.wait_for(has_moved).await.ok()?.as_ref())) };
             let moved = tokio::select! {
                 moved = moved => moved,
-                Some(()) = self.serve(port, address.as_ref(), listener.take()) => None,
+                Some(()) = this.serve(address.as_ref(), listener.take()) => None,
             };
             let Some(moved) = moved else { return };
             address = moved;
@@ -116,12 +142,11 @@ impl Ports {
     }
 
     async fn serve(
-        &self,
-        port: Port,
+        self: &Arc<Self>,
         address: Option<&Address>,
         bound: Option<TcpListener>,
     ) -> Option<()> {
-        let (address, what) = (address?, format!("the {port} port"));
+        let (address, what) = (address?, self.name());
         let listener = match bound {
             Some(listener) => listener,
             None => tcp::listen_when_possible(address, &what).await,
@@ -134,29 +159,47 @@ impl Ports {
         }
         loop {
             let (stream, from) = tcp::accept(&listener).await;
-            if port == Port::Client {
-                self.take_client(stream, from);
-            } else {
-                // The driver makes room by closing the oldest stranger.
-                let permit = self.peers.clone().acquire_owned().await.ok()?;
-                self.driver
-                    .send(Event::Peer(NewPeer { stream, from: from.ip(), port, permit }))
-                    .await;
+            match self.port {
+                Port::Client => self.take_client(stream, from),
+                _ => self.take_peer(stream, from.ip()).await?,
             }
         }
     }
 
-    fn take_client(&self, stream: TcpStream, address: SocketAddr) {
-        match self.clients.take(address.ip()) {
-            Ok(permit) => {
-                let client = NewClient { stream, address, first_bytes: Vec::new(), permit };
-                tokio::spawn(timeout(
-                    GREETING,
-                    greet(client, self.config.clone(), self.driver.clone()),
-                ));
-            }
-            Err(why) => complain(format!("refuses a client at {}: {why}", address.ip())),
+    /// Room is made by closing the oldest stranger: here if it is still in its handshake, and
+    /// otherwise by the driver.
+    async fn take_peer(self: &Arc<Self>, stream: TcpStream, from: IpAddr) -> Option<()> {
+        let mut in_handshake = self.peers_in_handshake.lock().await;
+        in_handshake.retain(|task| !task.is_finished());
+        if let Some(oldest) = in_handshake.front().filter(|_| self.peers.available_permits() == 0) {
+            oldest.abort();
         }
+        let (permit, this) = (self.peers.clone().acquire_owned().await.ok()?, self.clone());
+        let admit = async move {
+            if let Some(stream) = this.acceptor.accept(stream, from, &this.name()).await {
+                this.driver
+                    .send(Event::Peer(NewPeer { stream, from, port: this.port, permit }))
+                    .await;
+            }
+        };
+        match self.acceptor.has_tls() {
+            true => in_handshake.push_back(tls::spawn(admit).abort_handle()),
+            false => admit.await,
+        }
+        Some(())
+    }
+
+    fn take_client(self: &Arc<Self>, stream: TcpStream, address: SocketAddr) {
+        let (permit, this) = match self.clients.take(address.ip()) {
+            Ok(permit) => (permit, self.clone()),
+            Err(why) => return complain(format!("refuses a client at {}: {why}", address.ip())),
+        };
+        let admit = async move {
+            let stream = this.acceptor.accept(stream, address.ip(), &this.name()).await?;
+            let client = NewClient { stream, address, first_bytes: Vec::new(), permit };
+            timeout(GREETING, greet(client, this.config.clone(), this.driver.clone())).await.ok()?
+        };
+        _ = if self.acceptor.has_tls() { tls::spawn(admit) } else { tokio::spawn(admit) };
     }
 }
 
@@ -172,14 +215,11 @@ async fn greet(
     while client.first_bytes.len() < 4 {
         client.stream.read_buf(&mut client.first_bytes).await.ok().filter(|read| *read > 0)?;
     }
-    match words::recognise(&client.first_bytes[..4]) {
-        Some(word) => reply(client.stream, &words::answer(word, config, &handle).await?).await,
-        None => handle.send(Event::Client(client)).await,
-    }
-    Some(())
-}
-
-async fn reply(mut stream: TcpStream, text: &str) {
-    // Whoever asked may have left.
-    let _ = stream.write_all(text.as_bytes()).await;
+    let Some(word) = words::recognise(&client.first_bytes[..4]) else {
+        handle.send(Event::Client(client)).await;
+        return Some(());
+    };
+    let answer = words::answer(word, config, &handle).await?;
+    client.stream.write_all(answer.as_bytes()).await.ok()?;
+    client.stream.shutdown().await.ok()
 }

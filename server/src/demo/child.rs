@@ -12,7 +12,7 @@ use zabscope_node::ServerId;
 use zabscope_trace::Glimpse;
 
 use super::layout::{PeerPorts, Site};
-use crate::platform::process::{self, Signal};
+use crate::platform;
 
 pub struct Child {
     pub site: Site,
@@ -24,6 +24,7 @@ pub struct Child {
     pub glimpse: watch::Sender<Option<Glimpse>>,
     /// The process and its stdin pipe. However the demo ends, the pipe closes and the server stops.
     process: Option<(tokio::process::Child, Option<ChildStdin>)>,
+    is_frozen: bool,
 }
 
 impl Child {
@@ -34,6 +35,7 @@ impl Child {
             up: watch::Sender::new(false),
             glimpse: watch::Sender::new(None),
             process: None,
+            is_frozen: false,
         }
     }
 
@@ -59,13 +61,15 @@ impl Child {
         }
         let log = File::options().create(true).append(true).open(&self.site.log)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log);
-        process::spawn_apart(command.kill_on_drop(true))
+        platform::spawn_apart(command.kill_on_drop(true))
     }
 
     /// Returns whether there was a process. Its pid cannot be reused until [`Self::exited`] reaps
     /// it.
-    pub fn signal(&self, signal: Signal) -> bool {
-        self.process.as_ref().is_some_and(|(child, _)| process::send(child, signal))
+    pub fn set_frozen(&mut self, is_frozen: bool) -> bool {
+        let Some((child, _)) = &self.process else { return false };
+        std::mem::replace(&mut self.is_frozen, is_frozen) == is_frozen
+            || platform::set_frozen(child, is_frozen)
     }
 
     /// Resolves when the process has ended, whoever ended it; never if there is none.
@@ -74,14 +78,14 @@ impl Child {
             Some((process, _)) => drop(process.wait().await),
             None => std::future::pending().await,
         }
-        self.process = None;
+        (self.process, self.is_frozen) = (None, false);
         self.up.send_replace(false);
         self.site.id
     }
 
     /// Returns whether there was a process.
     pub async fn kill(&mut self) -> bool {
-        let killed = self.signal(Signal::KILL);
+        let killed = self.process.as_mut().is_some_and(|(child, _)| child.start_kill().is_ok());
         if killed {
             self.exited().await;
         }

@@ -17,7 +17,6 @@ use super::members;
 use super::network::{Network, Path};
 use crate::daemon::inspector::Feed;
 use crate::daemon::inspector::bridge::Bridge;
-use crate::platform::process::Signal;
 use crate::platform::wall_ms;
 
 /// The delay between dials of an inspector. A restarted server appears on screen within this time.
@@ -124,10 +123,10 @@ impl Ensemble {
         match fault {
             Fault::Crash(id) => ensure!(self.child(id)?.kill().await, "server {id} is down"),
             Fault::Pause(id) => {
-                ensure!(self.child(id)?.signal(Signal::STOP), "server {id} is down")
+                ensure!(self.child(id)?.set_frozen(true), "server {id} is down")
             }
             Fault::Resume(id) => {
-                ensure!(self.child(id)?.signal(Signal::CONT), "server {id} is down")
+                ensure!(self.child(id)?.set_frozen(false), "server {id} is down")
             }
             Fault::Cut(route) | Fault::Mend(route) => {
                 self.child(route.from)?;
@@ -140,8 +139,8 @@ impl Ensemble {
             }
             Fault::Heal => {
                 self.network.heal();
-                for child in &self.children {
-                    child.signal(Signal::CONT);
+                for child in &mut self.children {
+                    child.set_frozen(false);
                 }
             }
             _ => bail!("only the simulator can do that"),

@@ -28,7 +28,7 @@ impl FreePort {
     pub fn claim(address: SocketAddr) -> io::Result<Self> {
         let claim = UdpSocket::bind(address)?;
         let probe = Socket::new(Domain::IPV4, Type::STREAM, None)?;
-        probe.set_reuse_address(true)?;
+        crate::platform::allow_rebinding(&probe)?;
         probe.bind(&address.into())?;
         Ok(Self { address, _claim: claim })
     }

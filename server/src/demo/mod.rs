@@ -37,10 +37,10 @@ pub async fn run(
     port: Option<u16>,
     ready: impl FnOnce(&str),
 ) -> anyhow::Result<()> {
-    let stop = crate::platform::process::stop_signal()?;
+    let stop = crate::platform::stop_signal()?;
     // Closing the terminal is a usual way to end a demo.
-    let hang_up = crate::platform::process::hang_up()?;
-    crate::platform::files::raise_descriptor_limit();
+    let hang_up = crate::platform::hang_up()?;
+    crate::platform::raise_descriptor_limit();
     let _lock = layout::lock(dir)?;
     let listener = inspector::listen("127.0.0.1", port).await?;
     let url = format!("http://{}/", listener.local_addr()?);

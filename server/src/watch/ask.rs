@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind};
 use std::net::IpAddr;
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout_at};
@@ -16,6 +16,7 @@ use zabscope_trace::observed::{FIRST_PROBE_ID, Probe, Reach};
 
 use crate::config::Address;
 use crate::tcp;
+use crate::tls::{self, Stream, Tls};
 
 /// The total timeout for resolving, connecting and reading the answer.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -59,14 +60,14 @@ impl<T> Outcome<T> {
     }
 }
 
-impl From<TcpStream> for Outcome<TcpStream> {
-    fn from(stream: TcpStream) -> Self {
+impl Outcome<()> {
+    fn of(stream: &TcpStream) -> Self {
         let [ip, own] = [stream.peer_addr(), stream.local_addr()].map(|end| Some(end.ok()?.ip()));
         Self {
             ip,
             is_local: ip == own || ip.is_some_and(|ip| ip.is_loopback()),
             hung_up: false,
-            answer: Ok(stream),
+            answer: Ok(()),
         }
     }
 }
@@ -78,7 +79,7 @@ async fn connect(address: &Address, deadline: Instant) -> Outcome<TcpStream> {
     };
     let ip = found.first().map(|first| first.ip());
     match timeout_at(deadline, tcp::dial_any(found, &[])).await {
-        Ok(Ok(stream)) => stream.into(),
+        Ok(Ok(stream)) => Outcome::of(&stream).map(|()| Some(stream)),
         Ok(Err(error)) if error.kind() == ErrorKind::ConnectionRefused => {
             failed(ip, Reach::Refused)
         }
@@ -104,9 +105,10 @@ pub async fn knock(addresses: &[Address]) -> Outcome<TcpStream> {
 }
 
 /// Sends a four-letter word, and reads the answer.
-pub async fn word(address: &Address, word: &str) -> Outcome<String> {
+pub async fn word(address: &Address, tls: Option<&Tls>, word: &str) -> Outcome<String> {
     let deadline = Instant::now() + PATIENCE;
-    let talk = async |mut stream: TcpStream| {
+    let talk = async |tcp: TcpStream| {
+        let mut stream = tls::connect(tls, tcp, &address.host).await?;
         stream.write_all(word.as_bytes()).await?;
         let mut answer = Vec::new();
         stream.take(MAX_ANSWER).read_to_end(&mut answer).await?;
@@ -131,23 +133,24 @@ pub struct ElectionPort {
     addresses: Vec<Address>,
     id: ServerId,
     /// Kept open, because Apache logs each new connection.
-    link: Option<TcpStream>,
+    link: Option<Stream>,
+    tls: Option<Tls>,
     unread: Vec<u8>,
 }
 
 impl ElectionPort {
-    pub fn new(addresses: Vec<Address>, asker: Asker) -> Self {
+    pub fn new(addresses: Vec<Address>, asker: Asker, tls: Option<Tls>) -> Self {
         let id = ServerId(FIRST_PROBE_ID.0 + asker as i64);
-        Self { addresses, id, link: None, unread: Vec::new() }
+        Self { addresses, id, link: None, tls, unread: Vec::new() }
     }
 
     /// Whether the last question's link is still open. A server that dies closes it.
     pub fn is_connected(&mut self) -> bool {
         // An answer that nobody waits for would be taken for the next one.
-        let is_open = |link: &mut TcpStream| {
-            let mut reads = std::iter::repeat_with(|| link.try_read(&mut [0; 4096])).take(16);
-            let last = reads.find(|read| !matches!(read, Ok(1..)));
-            matches!(last, Some(Err(error)) if error.kind() == ErrorKind::WouldBlock)
+        let is_open = |link: &mut Stream| {
+            let mut reads =
+                std::iter::repeat_with(|| link.read(&mut [0; 4096]).now_or_never()).take(16);
+            matches!(reads.find(|read| !matches!(read, Some(Ok(1..)))), Some(None))
         };
         self.link.take_if(|link| !is_open(link));
         self.unread.clear();
@@ -167,17 +170,23 @@ impl ElectionPort {
     async fn ask_once(&mut self, deadline: Instant) -> Outcome<(Notification, String)> {
         let is_new = !self.is_connected();
         let connected = match self.link.take() {
-            Some(link) => link.into(),
-            None => connect_any(&self.addresses, deadline).await,
+            Some(link) => Outcome::of(tls::tcp(&link)).map(|()| Some(link)),
+            None => connect_any(&self.addresses, deadline).await.map(|tcp| Some(Stream::Left(tcp))),
         };
-        let talk = async |mut link: TcpStream| {
+        let talk = async |link: Stream| {
+            let mut link = match link {
+                Stream::Left(tcp) => {
+                    tls::connect(self.tls.as_ref(), tcp, &self.addresses[0].host).await?
+                }
+                link => link,
+            };
             let notification =
                 Notification { state: State::Looking, round: Round(0), vote: Vote::BLANK };
             let (mut greeting, mut question) = (Vec::new(), Vec::new());
             election::encode(Frame::Notification { notification, config: "" }, &mut question);
             if is_new {
                 // Only a smaller id is ever called back, so this address is never dialled.
-                let address = link.local_addr()?.to_string();
+                let address = tls::tcp(&link).local_addr()?.to_string();
                 election::encode(
                     Frame::Handshake { id: self.id, address: &address },
                     &mut greeting,
@@ -195,7 +204,7 @@ impl ElectionPort {
     }
 }
 
-async fn receive(link: &mut TcpStream, unread: &mut Vec<u8>) -> io::Result<(Notification, String)> {
+async fn receive(link: &mut Stream, unread: &mut Vec<u8>) -> io::Result<(Notification, String)> {
     loop {
         let mut rest = &unread[..];
         let frame = Decoder::for_dialled().decode(&mut rest).map_err(io::Error::other)?;
@@ -222,7 +231,7 @@ mod tests {
             let (mut stream, _) = listener.accept().await?;
             tokio::io::copy(&mut tokio::io::repeat(b'x'), &mut stream).await
         });
-        let outcome = word(&Address { host: "127.0.0.1".into(), port }, "srvr").await;
+        let outcome = word(&Address { host: "127.0.0.1".into(), port }, None, "srvr").await;
         assert_eq!(outcome.answer.map(|answer| answer.len()), Ok(1 << 20));
     }
 }

@@ -10,7 +10,7 @@ use zabscope_trace::observed::{DataDir, Unloadable};
 
 use super::{Board, FirstLook, RARELY};
 use crate::daemon::storage::DiskFiles;
-use crate::platform::files::disk_space;
+use crate::platform::disk_space;
 
 /// How long after a change in the ensemble the directories are read again.
 const SOON: Duration = Duration::from_secs(2);

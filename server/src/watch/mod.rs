@@ -23,6 +23,7 @@ use zabscope_trace::{Cause, Evidence, Observation, Record};
 use crate::config::Address;
 use crate::daemon::inspector::{Feed, Source};
 use crate::platform::wall_ms;
+use crate::tls::Keys;
 pub use ask::Asker;
 use ask::ElectionPort;
 pub use plan::Plan;
@@ -48,6 +49,7 @@ pub fn start(plan: Plan, asker: Asker, pace: Duration) -> (Feed, FirstLook) {
     let (lists, news) = mpsc::unbounded_channel();
     let board = Board {
         lists,
+        keys: plan.keys.reloading(),
         feed: feed.clone(),
         began: Instant::now(),
         boot: wall_ms().unsigned_abs(),
@@ -96,6 +98,7 @@ impl FirstLook {
 #[derive(Clone)]
 struct Board {
     lists: mpsc::UnboundedSender<News>,
+    keys: Keys,
     feed: Feed,
     began: Instant,
     boot: u64,
@@ -204,7 +207,11 @@ impl Board {
             shared.second_addresses += 1;
             let (board, mut first_look) = (self.clone(), Some(first_look.clone()));
             tokio::spawn(async move {
-                let mut port = ElectionPort::new(vec![address.clone()], Asker::Check);
+                let mut port = ElectionPort::new(
+                    vec![address.clone()],
+                    Asker::Check,
+                    board.keys.peers.clone(),
+                );
                 loop {
                     board.note_probe(port.ask().await.probe(
                         server,

@@ -11,7 +11,9 @@ use zabscope_trace::observed::{ConfigFile, Guard, LineProblem, QuorumRule, Surve
 
 use super::answers::{Introduction, Srvr, is_refusal, member_list};
 use super::ask::{self, Outcome};
-use crate::config::{Address, Cause, Member, Problem, Reading, ServerConfig};
+use crate::config::{Address, Cause, Member, Problem, Reading, ServerConfig, Takes, TlsSettings};
+use crate::terminal::remark;
+use crate::tls::{Keys, Tls};
 
 pub(super) const MAX_WATCHED: usize = 64;
 const DEFAULT_CLIENT_PORT: u16 = 2181;
@@ -21,6 +23,8 @@ pub struct Plan {
     pub members: Members,
     pub(super) targets: BTreeMap<ServerId, Target>,
     pub(super) survey: Survey,
+    /// For each kind of port that takes only TLS.
+    pub(super) keys: Keys,
     /// Each file's index in the survey, with its `dataDir` and `dataLogDir`.
     pub(super) directories: Vec<(usize, [PathBuf; 2])>,
 }
@@ -73,7 +77,8 @@ impl Plan {
             let real = path.canonicalize().with_context(|| path.display().to_string())?;
             if !seen.contains(&real) {
                 seen.push(real);
-                let Reading { config, quorums, guard, .. } = plan.add_file(path)?;
+                let Reading { mut config, quorums, guard, .. } = plan.add_file(path)?;
+                plan.take_keys(&mut config);
                 configs.push(config);
                 rules.push((quorums, guard));
             }
@@ -113,7 +118,8 @@ impl Plan {
         }
         let guard_of = |id: ServerId| -> Option<Guard> {
             let own = configs.iter().position(|config| config.myid == Some(id));
-            own.map_or(*usual_guard, |own| rules[own].1)
+            let guard = own.map_or(*usual_guard, |own| rules[own].1);
+            guard.filter(|guard| *guard != Guard::Tls || plan.keys.peers.is_none())
         };
         plan.survey.guarded =
             plan.targets.keys().filter_map(|id| Some((*id, guard_of(*id)?))).collect();
@@ -124,6 +130,22 @@ impl Plan {
             (target.client, target.client_is_guessed) = (client.or(target.client.take()), false);
         }
         plan.within_limit()
+    }
+
+    /// Uses the first stores that can be opened. They are often on another host, or not ours to read.
+    fn take_keys(&mut self, ServerConfig { tls, client, .. }: &mut ServerConfig) {
+        let take = |slot: &mut Option<Tls>, settings: &Option<TlsSettings>, is_needed: bool| {
+            if let Some(settings) = settings.as_ref().filter(|_| is_needed && slot.is_none()) {
+                let note = |error: &_| remark(format_args!("note: asks without TLS: {error:#}"));
+                *slot = Tls::load(settings).inspect_err(note).ok();
+            }
+        };
+        take(&mut self.keys.peers, &tls.for_peers, tls.peer_ports == Takes::Tls);
+        take(&mut self.keys.http, &tls.for_http, tls.http_port == Takes::Tls);
+        take(&mut self.keys.clients, &tls.for_clients, client.is_none());
+        if self.keys.clients.is_some() {
+            *client = tls.secure_client.clone();
+        }
     }
 
     /// A client address on loopback leads to this host, whichever member's line it is on. So it is
@@ -168,7 +190,7 @@ impl Plan {
             // These problems apply only to zabscope, and the file may belong to an Apache server.
             Cause::Security(_) | Cause::ManyAddresses(_) | Cause::NoEffect(_) => false,
             Cause::OtherQuorum(_) | Cause::Unimplemented(_) => false,
-            Cause::NoClientPort => false,
+            Cause::NoClientPort | Cause::NoStore { .. } => false,
             Cause::Missing(_) => !is_only_a_list,
             _ => true,
         };
@@ -323,11 +345,11 @@ fn parse_connect_string(text: &str) -> anyhow::Result<Vec<Address>> {
 struct Refused;
 
 async fn introduce(address: &Address) -> (Outcome<Srvr>, Result<Introduction, Refused>) {
-    let srvr = ask::word(address, "srvr").await.map(|text| Srvr::parse(&text));
+    let srvr = ask::word(address, None, "srvr").await.map(|text| Srvr::parse(&text));
     let Ok(Srvr { is_zabscope, .. }) = srvr.answer else {
         return (srvr, Ok(Introduction::default()));
     };
-    let outcome = ask::word(address, if is_zabscope { "zabs" } else { "conf" }).await;
+    let outcome = ask::word(address, None, if is_zabscope { "zabs" } else { "conf" }).await;
     let text = outcome.answer.as_deref().unwrap_or_default();
     (srvr, if is_refusal(text) { Err(Refused) } else { Ok(Introduction::parse(text, &outcome)) })
 }

@@ -73,7 +73,8 @@ impl Watcher {
     pub fn new(board: Board, id: ServerId, target: Target, asker: Asker, pace: Duration) -> Self {
         let may_ask =
             !target.election.is_empty() && !board.shared().survey.guarded.contains_key(&id);
-        let election = may_ask.then(|| ElectionPort::new(target.election.clone(), asker));
+        let election = may_ask
+            .then(|| ElectionPort::new(target.election.clone(), asker, board.keys.peers.clone()));
         let boot = board.boot;
         let (seen, streaming) = Default::default();
         Self {
@@ -107,9 +108,13 @@ impl Watcher {
         let (srvr, mut answer) = tokio::join!(
             async {
                 Some(
-                    ask::word(self.target.client.as_ref()?, "srvr")
-                        .await
-                        .map(|text| Srvr::parse(&text)),
+                    ask::word(
+                        self.target.client.as_ref()?,
+                        self.board.keys.clients.as_ref(),
+                        "srvr",
+                    )
+                    .await
+                    .map(|text| Srvr::parse(&text)),
                 )
             },
             async { Some(early?.ask().await) },
@@ -244,7 +249,7 @@ impl Watcher {
             return false;
         };
         if changed && srvr.is_zabscope && self.seen.report.is_none() {
-            let outcome = ask::word(&address, "zabs").await;
+            let outcome = ask::word(&address, self.board.keys.clients.as_ref(), "zabs").await;
             let text = outcome.answer.as_deref().unwrap_or_default();
             self.take_introduction(Introduction::parse(text, &outcome));
         }
@@ -256,7 +261,7 @@ impl Watcher {
             self.seen.mntr = None;
         }
         let answer = match is_due {
-            true => ask::word(&address, "mntr").await.answer.ok(),
+            true => ask::word(&address, self.board.keys.clients.as_ref(), "mntr").await.answer.ok(),
             false => None,
         };
         if let Some(text) = &answer {
@@ -387,6 +392,8 @@ impl Watcher {
         let (feed, id, pace) = (self.board.feed.clone(), self.id, self.pace);
         let (streaming, mut first_look) = (self.streaming.clone(), Some(first_look.clone()));
         let mut bridge = Bridge::new(feed.clone(), id, address.to_string());
+        let host = self.target.election.first().unwrap_or(&address).host.clone();
+        bridge.tls = self.board.keys.http.clone().map(|tls| (tls, host));
         let task = tokio::spawn(async move {
             loop {
                 let mut delivers = |_: &mut _| {

@@ -90,9 +90,9 @@ live-reign = { $leader }, epoch { $epoch }
 live-reign-inferred = by its follower’s word
 live-outage = no leader seen · { $lasted }
 live-gap = not watched · { $lasted }
-live-took = elected in { $took }
-live-took-about = elected in about { $took }
-live-took-at-least = elected in over { $took }
+live-took = took over in { $took }
+live-took-about = took over in about { $took }
+live-took-at-least = took over in more than { $took }
 
 ## Diagnosis
 

@@ -48,7 +48,7 @@ verdict-leads-epoch = { $leader } leads epoch { $epoch }.
 verdict-leads = { $leader } leads.
     .text = Serving: { $serving } of { $voters } voters.
 verdict-two = { $newer } and { $older } both say LEADING.
-    .text = Only a quorum can commit.
+    .text = Each can commit only with what it takes for a quorum.
 
 ## Cards and rows
 
@@ -304,6 +304,8 @@ action-hold = Hold
     .text = Nothing passes this way until you end the cut.
 action-lose = Lose
     .text = TCP loses a message only with its connection, so that breaks.
+action-drop = Lose
+    .text = This datagram is lost, and so is each later one this way, until you end the cut.
 action-end-fault = End this: { $fault }
 break-title = Break something
 break-server = A server

@@ -90,9 +90,9 @@ live-reign = { $leader }，epoch { $epoch }
 live-reign-inferred = 据其 Follower 所述
 live-outage = 未见 Leader · { $lasted }
 live-gap = 未观察 · { $lasted }
-live-took = 选举用时 { $took }
-live-took-about = 选举用时约 { $took }
-live-took-at-least = 选举用时超过 { $took }
+live-took = 接任用时 { $took }
+live-took-about = 接任用时约 { $took }
+live-took-at-least = 接任用时超过 { $took }
 
 ## 诊断
 

@@ -45,7 +45,7 @@ verdict-leads-epoch = { $leader } 是 epoch { $epoch } 的 Leader。
 verdict-leads = { $leader } 是 Leader。
     .text = { $voters } 个投票者中有 { $serving } 个在提供服务。
 verdict-two = { $newer } 和 { $older } 都自称 LEADING。
-    .text = 只有过半的一方才能提交。
+    .text = 每个 Leader 只有凑齐它所认为的法定人数才能提交。
 
 ## 卡片和日志行
 
@@ -298,6 +298,8 @@ action-hold = 扣住
     .text = 在你恢复之前，这个方向上什么都过不去。
 action-lose = 丢失
     .text = TCP 只会随连接一起丢消息，所以连接会断开。
+action-drop = 丢弃
+    .text = 这个数据报会丢失，此后这个方向的数据报也都会丢失，直到你恢复链路。
 action-end-fault = 结束：{ $fault }
 break-title = 制造故障
 break-server = 服务器

@@ -8,5 +8,6 @@ pub mod jute;
 pub mod log;
 pub mod quorum;
 pub mod records;
+pub mod snappy;
 pub mod snapshot;
 pub mod txn;

@@ -60,6 +60,7 @@ impl Identity {
     pub(crate) fn is_valid(&self) -> bool {
         match self.scheme.as_str() {
             "digest" => self.id.trim_end_matches(':').matches(':').count() == 1,
+            "x509" => self.id.split_once('=').is_some_and(|(key, _)| !key.trim().is_empty()),
             "ip" => parse_network(&self.id).is_some(),
             _ => self.is_anyone(),
         }

@@ -66,18 +66,23 @@ impl Member {
         Address { host: self.host.clone(), port }
     }
 
-    /// Whether the two would listen at one address. Addresses that only mean "this host" are left out.
+    /// Whether the two would listen at one address. Apache allows that on loopback, but no server
+    /// could run with such a list.
     pub(crate) fn collides_with(&self, other: &Self) -> bool {
-        let all = |member: &Self| {
-            let peer_ports = [Port::Quorum, Port::Election].map(|port| member.address(port));
-            Vec::from_iter(peer_ports.into_iter().chain(member.client.clone()))
-        };
         let is_local = |it: &Address| {
             it.is_wildcard()
                 || it.host == "localhost"
                 || it.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
         };
-        all(self).iter().any(|address| !is_local(address) && all(other).contains(address))
+        let all = |member: &Self| {
+            let peer_ports = [Port::Quorum, Port::Election].map(|port| member.address(port));
+            // A client port on loopback, or on every address, is on the member's own host.
+            let client = member.client.clone().map(|it| {
+                if is_local(&it) { Address { host: member.host.clone(), ..it } } else { it }
+            });
+            Vec::from_iter(peer_ports.into_iter().chain(client))
+        };
+        all(self).iter().any(|address| all(other).contains(address))
     }
 
     pub fn election_addresses(&self) -> Vec<Address> {

@@ -35,6 +35,10 @@ pub struct ServiceConfig {
     pub extended_types: bool,
     /// `DigestAuthenticationProvider.superDigest`: `user:hash` of the user who bypasses all ACLs.
     pub super_digest: Option<String>,
+    /// `X509AuthenticationProvider.superUser`: the same for a certificate's subject.
+    pub super_subject: Option<String>,
+    /// Whether an ACL may name a certificate's subject.
+    pub knows_x509: bool,
     /// `znode.container.checkIntervalMs`: how often containers and TTL nodes are reaped.
     pub container_check_interval: Duration,
     /// `standaloneEnabled`: whether a list with one voter means a standalone server.
@@ -61,6 +65,8 @@ impl ServiceConfig {
             lists_ephemerals: true,
             extended_types: false,
             super_digest: None,
+            super_subject: None,
+            knows_x509: false,
             container_check_interval: Duration::from_secs(60),
             standalone_enabled: true,
             published: None,

@@ -81,16 +81,21 @@ impl Connection {
         super_digest: Option<&str>,
     ) -> bool {
         if scheme != "digest" || credential.len() > MAX_CREDENTIAL_LEN {
-            // Every connection has its `ip` from the start.
-            return scheme == "ip";
+            // A connection has these from the start, or never.
+            return ["ip", "x509"].contains(&scheme)
+                && self.identities.iter().any(|it| it.scheme == scheme);
         }
         let identity = Identity::digest(&String::from_utf8_lossy(credential));
+        let is_super = super_digest == Some(&identity.id);
+        self.add_identity(identity, is_super);
+        self.identities.len() <= MAX_IDENTITIES
+    }
+
+    pub fn add_identity(&mut self, identity: Identity, is_super: bool) {
         if !self.identities.contains(&identity) {
-            let is_super = super_digest == Some(&identity.id);
             let added = is_super.then(|| Identity::new("super", "")).into_iter().chain([identity]);
             self.identities = self.identities.iter().cloned().chain(added).collect();
         }
-        self.identities.len() <= MAX_IDENTITIES
     }
 
     pub fn silent_until(&self) -> Time {

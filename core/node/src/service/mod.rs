@@ -150,6 +150,13 @@ impl Service {
         self.revalidating.clear();
     }
 
+    pub fn client_certified(&mut self, link: LinkId, subject: &str) {
+        if let Some(connection) = self.connections.by_link.get_mut(&link) {
+            let is_super = self.config.super_subject.as_deref() == Some(subject);
+            connection.add_identity(crate::model::Identity::new("x509", subject), is_super);
+        }
+    }
+
     pub fn client_accepted(&mut self, now: Now, link: LinkId, from: IpAddr, out: &mut Vec<Effect>) {
         match self.term {
             Some(Term { leads: true, .. }) if !self.config.leader_serves => {

@@ -41,6 +41,12 @@ impl Ensemble<'_> {
             "" => changed(Listing::of(active), request)?,
             whole => Listing::parse(&whole.replace(',', "\n")).ok_or(Code::BAD_ARGUMENTS)?,
         };
+        let lines = || listing.servers.iter();
+        if lines()
+            .any(|(id, it)| lines().any(|(other, theirs)| id < other && it.collides_with(theirs)))
+        {
+            return Err(Code::BAD_ARGUMENTS);
+        }
         let roster = Listing { version: zxid, ..listing }.roster();
         // With one voter and `standaloneEnabled`, that voter would restart as a standalone server.
         // A list that cannot be read back would stop every member.
@@ -71,12 +77,8 @@ fn changed(mut listing: Listing, request: &ReconfigOp) -> Result<Listing, Code> 
     for joining in items(request.joining) {
         let (key, value) = joining.split_once('=').ok_or(Code::BAD_ARGUMENTS)?;
         let id = id(key.trim().rsplit('.').next().unwrap_or_default())?;
-        listing.servers.remove(&id);
-        let fits = |it: &Member| {
-            it.client.is_some() && !listing.servers.values().any(|other| other.collides_with(it))
-        };
-        let member = value.trim().parse().ok().filter(fits).ok_or(Code::BAD_ARGUMENTS)?;
-        listing.servers.insert(id, member);
+        let member = value.trim().parse().ok().filter(|it: &Member| it.client.is_some());
+        listing.servers.insert(id, member.ok_or(Code::BAD_ARGUMENTS)?);
     }
     Ok(listing)
 }

@@ -24,6 +24,11 @@ impl Service {
         self.connections.watches.all()
     }
 
+    /// The same for the watches that hear of a change of data.
+    pub fn data_watches(&self) -> impl Iterator<Item = (LinkId, &str)> {
+        self.connections.watches.on_data()
+    }
+
     pub fn watch_count(&self) -> u64 {
         self.connections.watches.count()
     }

@@ -195,15 +195,14 @@ impl Watches {
         self.count
     }
 
+    pub fn on_data(&self) -> impl Iterator<Item = (LinkId, &str)> {
+        self.all().filter(|(link, path)| self.has(*link, path, Kinds::ON_DATA))
+    }
+
     pub fn data_counts(&self) -> WatchCounts {
-        let (mut counts, mut paths) = (WatchCounts::default(), BTreeSet::new());
-        for (&link, watcher) in &self.by_link {
-            let on_data = watcher.paths.iter().filter(|path| self.has(link, path, Kinds::ON_DATA));
-            let watches = on_data.map(|path| paths.insert(path)).count() as u64;
-            counts.watches += watches;
-            counts.connections += u64::from(watches > 0);
-        }
-        WatchCounts { paths: paths.len() as u64, ..counts }
+        let (links, paths): (BTreeSet<_>, BTreeSet<_>) = self.on_data().unzip();
+        let watches = self.on_data().count() as u64;
+        WatchCounts { connections: links.len() as u64, paths: paths.len() as u64, watches }
     }
 }
 

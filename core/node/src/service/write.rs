@@ -184,6 +184,9 @@ impl<'a> Writer<'a> {
     }
 
     fn resolve(&mut self, acl: &Acl) -> Result<Acl, Code> {
+        if !self.config.knows_x509 && acl.entries().iter().any(|it| it.who.scheme == "x509") {
+            return Err(Code::INVALID_ACL);
+        }
         let acl = acl.resolve(self.client, self.acl_budget)?;
         self.acl_budget =
             self.acl_budget.checked_sub(acl.encoded_len()).ok_or(Code::INVALID_ACL)?;

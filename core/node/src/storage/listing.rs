@@ -1,9 +1,12 @@
-//! A simulated disk for display: each file, read back by the code that recovery uses.
+//! A disk for display, simulated or real: each file, read back by the code that recovery uses.
+
+use std::ops::Range;
 
 use super::catalog::Catalog;
 use super::log_reader::LogFile;
 use super::tail::{self, Tail};
-use super::{Files, MemoryFiles, Name, StorageError, small_files};
+use super::{Files, MemoryFiles, Name, StorageError, small_files, snapshot};
+use crate::model::Database;
 use crate::{Epoch, Txn, Zxid};
 
 #[derive(Clone, Debug)]
@@ -40,45 +43,69 @@ pub enum LogEnd {
 }
 
 /// The epoch files first, then the logs, the snapshots and the rest.
-pub fn list(mut files: MemoryFiles) -> Result<Vec<Listed>, StorageError> {
-    let catalog = Catalog::of(&mut files)?;
+pub fn names(files: &mut impl Files) -> Result<Vec<Name>, StorageError> {
+    let catalog = Catalog::of(files)?;
     let is_epoch = |name: &&Name| matches!(name, Name::AcceptedEpoch | Name::CurrentEpoch);
     let (epochs, others): (Vec<Name>, Vec<Name>) = catalog.others.iter().partition(is_epoch);
     let logs = catalog.logs.iter().copied().map(Name::Log);
     let snapshots = catalog.snapshots.iter().copied().map(Name::Snapshot);
-    let describe = |name: Name| {
-        let content = match name {
-            Name::AcceptedEpoch | Name::CurrentEpoch => {
-                Content::Epoch(small_files::epoch(&mut files, name).ok().flatten())
-            }
-            Name::Log(first) => read_log(&mut files, first, catalog.logs.last() == Some(&first))?,
-            _ => Content::Other,
-        };
-        let (bytes, is_synced) =
-            (files.len(name).unwrap_or(0), files.unsynced_from(name).is_none());
-        Ok(Listed { name, bytes, is_synced, content })
-    };
-    epochs.into_iter().chain(logs).chain(snapshots).chain(others).map(describe).collect()
+    Ok(epochs.into_iter().chain(logs).chain(snapshots).chain(others).collect())
 }
 
-fn read_log(
-    files: &mut MemoryFiles,
+pub fn list(mut files: MemoryFiles) -> Result<Vec<Listed>, StorageError> {
+    let describe = |name: Name, files: &mut MemoryFiles| {
+        let unsynced_from = files.unsynced_from(name);
+        let content = match name {
+            Name::AcceptedEpoch | Name::CurrentEpoch => {
+                Content::Epoch(epoch(files, name).ok().flatten())
+            }
+            Name::Log(first) => {
+                let mut records = Vec::new();
+                let end = walk_log(files, first, |txn, bytes| {
+                    let is_synced = unsynced_from.is_none_or(|from| bytes.end <= from);
+                    records.push(LogRecord { txn, offset: bytes.start, is_synced });
+                })?;
+                Content::Log(records, end)
+            }
+            _ => Content::Other,
+        };
+        Ok(Listed {
+            name,
+            bytes: files.len(name).unwrap_or(0),
+            is_synced: unsynced_from.is_none(),
+            content,
+        })
+    };
+    names(&mut files)?.into_iter().map(|name| describe(name, &mut files)).collect()
+}
+
+pub fn epoch(files: &mut impl Files, name: Name) -> Result<Option<Epoch>, StorageError> {
+    small_files::epoch(files, name)
+}
+
+pub fn snapshot(files: &mut impl Files, zxid: Zxid) -> Result<Database, StorageError> {
+    snapshot::load(files, zxid)
+}
+
+/// Passes each whole record of a log to `each`, with its place in the file. A server may be
+/// appending to it meanwhile.
+pub fn walk_log(
+    files: &mut impl Files,
     first: Zxid,
-    is_newest: bool,
-) -> Result<Content, StorageError> {
-    let name = Name::Log(first);
-    let (mut log, mut records) = (LogFile::open(files, first)?, Vec::<LogRecord>::new());
-    let mut offset = log.offset();
+    mut each: impl FnMut(Txn, Range<u64>),
+) -> Result<LogEnd, StorageError> {
+    let is_newest = Catalog::of(files)?.logs.last() == Some(&first);
+    let mut log = LogFile::open(files, first)?;
+    let (mut offset, mut last) = (log.offset(), None);
     while let Some(txn) = log.next(files)? {
-        let is_synced = files.unsynced_from(name).is_none_or(|from| log.offset() <= from);
-        records.push(LogRecord { txn, offset, is_synced });
+        last = Some(txn.zxid);
+        each(txn, offset..log.offset());
         offset = log.offset();
     }
-    let last = records.last().map(|record| record.txn.zxid);
-    let end = match tail::examine(files, name, offset, last, is_newest)? {
+    Ok(match tail::examine(files, Name::Log(first), offset, last, is_newest)? {
         Tail::Clean => LogEnd::Clean,
+        _ if log.has_grown(files)? => LogEnd::Clean,
         Tail::Cut | Tail::SectorsLost => LogEnd::Torn(offset),
         Tail::Damaged => LogEnd::Damaged(offset),
-    };
-    Ok(Content::Log(records, end))
+    })
 }

@@ -32,6 +32,12 @@ impl LogFile {
         self.source.offset()
     }
 
+    /// Whether a whole record has appeared where there was none, as it does while a server writes.
+    pub fn has_grown(&mut self, files: &mut impl Files) -> Result<bool, StorageError> {
+        self.source = Source::at(self.source.name, self.offset());
+        Ok(self.next(files)?.is_some())
+    }
+
     /// The next transaction, or `None` at the first record that is incomplete or corrupt.
     pub fn next(&mut self, files: &mut impl Files) -> Result<Option<Txn>, StorageError> {
         if self.offset() == 0 {

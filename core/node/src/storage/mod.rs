@@ -2,6 +2,7 @@
 //!
 //! The daemon and the simulator run this same code, over real files or [`MemoryFiles`].
 
+mod backup;
 mod catalog;
 mod diff;
 mod error;
@@ -25,6 +26,7 @@ mod tail;
 #[cfg(test)]
 mod tests;
 
+pub use backup::Backup;
 use catalog::Catalog;
 pub use diff::read_log;
 pub use error::{Flaw, Repair, StorageError};

@@ -17,7 +17,11 @@ pub(super) struct Source {
 
 impl Source {
     pub fn new(name: Name) -> Self {
-        Self { name, buffer: Vec::new(), used: 0, end: 0 }
+        Self::at(name, 0)
+    }
+
+    pub fn at(name: Name, offset: u64) -> Self {
+        Self { name, buffer: Vec::new(), used: 0, end: offset }
     }
 
     /// What is read but not consumed.

@@ -83,7 +83,9 @@ impl Flights {
         for decision in &record.decisions {
             let from = match *decision {
                 Decision::LearnerDropped { learner, .. } => Some(learner),
-                Decision::LeaderAbandoned { .. } | Decision::Abdicated { .. } => None,
+                Decision::LeaderAbandoned { .. }
+                | Decision::Abdicated { .. }
+                | Decision::HandedOver { .. } => None,
                 _ => continue,
             };
             lose(self, &|e| {

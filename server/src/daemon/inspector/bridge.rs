@@ -7,25 +7,33 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async};
+use tokio_tungstenite::{WebSocketStream, client_async};
 use zabscope_node::ServerId;
 use zabscope_trace::{Event, FORMAT_VERSION, Hello, Record};
 
 use super::Feed;
+use crate::tls::{self, Stream, Tls};
 
 /// The timeout for connecting, and for the answer to a ping.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// A connection to one inspector.
 pub struct Inspector {
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: WebSocketStream<Stream>,
 }
 
 impl Inspector {
-    /// `address` is `host:port`.
-    pub async fn connect(address: &str) -> anyhow::Result<(Self, Hello)> {
-        let connecting = timeout(PATIENCE, connect_async(format!("ws://{address}/inspect")));
-        let (socket, _) = connecting.await.context("no answer")??;
+    /// `address` is `host:port`. TLS comes with the host that its certificate must be for.
+    pub async fn connect(
+        address: &str,
+        tls: Option<&(Tls, String)>,
+    ) -> anyhow::Result<(Self, Hello)> {
+        let connecting = async {
+            let (tls, host) = tls.map_or((None, ""), |(tls, host)| (Some(tls), host));
+            let stream = tls::connect(tls, TcpStream::connect(address).await?, host).await?;
+            anyhow::Ok(client_async(format!("ws://{address}/inspect"), stream).await?)
+        };
+        let (socket, _) = timeout(PATIENCE, connecting).await.context("no answer")??;
         let mut inspector = Self { socket };
         match inspector.next().await? {
             Event::Hello(hello) if hello.version == FORMAT_VERSION => Ok((inspector, hello)),
@@ -57,13 +65,14 @@ pub struct Bridge {
     feed: Feed,
     server: ServerId,
     address: String,
+    pub tls: Option<(Tls, String)>,
     /// The `boot` and `seq` of the last record copied.
     last: Option<(u64, u64)>,
 }
 
 impl Bridge {
     pub fn new(feed: Feed, server: ServerId, address: String) -> Self {
-        Self { feed, server, address, last: None }
+        Self { feed, server, address, tls: None, last: None }
     }
 
     /// Never returns. `amend` sees each record first.
@@ -77,7 +86,7 @@ impl Bridge {
 
     /// Connects, and copies records until the connection fails.
     pub async fn copy(&mut self, amend: &mut impl FnMut(&mut Record)) -> anyhow::Result<()> {
-        let (mut inspector, hello) = Inspector::connect(&self.address).await?;
+        let (mut inspector, hello) = Inspector::connect(&self.address, self.tls.as_ref()).await?;
         if hello.server != Some(self.server) {
             bail!("it is not the inspector of server {}", self.server);
         }

@@ -16,6 +16,7 @@ use tokio::time::timeout;
 use crate::config::{Address, Admin};
 use crate::logging::complain;
 use crate::tcp;
+use crate::tls::{self, Acceptor};
 
 /// The timeout for a request's headers, and between requests.
 const IDLE: Duration = Duration::from_secs(10);
@@ -39,12 +40,27 @@ pub async fn listen(host: &str, port: Option<u16>) -> anyhow::Result<TcpListener
     listener.with_context(|| format!("cannot open the HTTP port at {address}"))
 }
 
-pub async fn serve(listener: TcpListener, routes: Router, max_connections: usize) {
+pub struct HttpPort {
+    pub listener: TcpListener,
+    pub acceptor: Acceptor,
+}
+
+impl From<TcpListener> for HttpPort {
+    fn from(listener: TcpListener) -> Self {
+        Self { listener, acceptor: Acceptor::default() }
+    }
+}
+
+pub async fn serve(
+    HttpPort { listener, acceptor }: HttpPort,
+    routes: Router,
+    max_connections: usize,
+) {
     let limits = Arc::new(Semaphore::new(max_connections));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(MAX_HEADER_BYTES);
     loop {
-        let (stream, _) = tcp::accept(&listener).await;
+        let (stream, from) = tcp::accept(&listener).await;
         let Ok(permit) = limits.clone().try_acquire_owned() else {
             complain(format!(
                 "refuses a connection to the HTTP port: the limit is {max_connections}"
@@ -52,8 +68,13 @@ pub async fn serve(listener: TcpListener, routes: Router, max_connections: usize
             continue;
         };
         let service = TowerToHyperService::new(routes.clone());
-        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        let (http, acceptor, has_tls) = (http.clone(), acceptor.clone(), acceptor.has_tls());
+        let accept = async move { acceptor.accept(stream, from.ip(), "the HTTP port").await };
         tokio::spawn(async move {
+            let stream =
+                if has_tls { tls::spawn(accept).await.ok().flatten() } else { accept.await };
+            let Some(stream) = stream else { return };
+            let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
             let mut connection = std::pin::pin!(connection);
             // Errors affect only this connection, so ignore them. An upgrade to a WebSocket
             // completes this future.

@@ -16,7 +16,6 @@ use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::routing::get;
-use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use zabscope_trace::Event;
@@ -25,7 +24,7 @@ use access::Access;
 pub use access::is_own_origin;
 use feed::Viewer;
 pub use feed::{Feed, Source};
-pub use http::listen;
+pub use http::{HttpPort, listen};
 
 use crate::daemon::Descriptors;
 use crate::logging::complain;
@@ -41,7 +40,7 @@ const MAX_INCOMING: usize = 1024;
 
 /// Serves the app, `feed` and `more` routes for ever, under the rules for Host and Origin.
 pub async fn serve(
-    listener: TcpListener,
+    port: impl Into<HttpPort>,
     feed: Feed,
     more: Router,
     allowed_origins: Vec<String>,
@@ -59,20 +58,30 @@ pub async fn serve(
             drop(permit);
         })
     };
-    serve_app(listener, more.route("/inspect", get(inspect)), allowed_origins, most).await;
+    serve_app(port, more.route("/inspect", get(inspect)), allowed_origins, most).await;
 }
 
 /// Like [`serve`], but without `/inspect`.
 pub async fn serve_app(
-    listener: TcpListener,
+    port: impl Into<HttpPort>,
     more: Router,
     allowed_origins: Vec<String>,
     most: Descriptors,
 ) {
-    let bound_to_loopback = listener.local_addr().is_ok_and(|bound| bound.ip().is_loopback());
+    serve_routes(port.into(), crate::app::router().merge(more), allowed_origins, most.http).await;
+}
+
+/// Like [`serve_app`], but without the app.
+pub async fn serve_routes(
+    port: HttpPort,
+    routes: Router,
+    allowed_origins: Vec<String>,
+    most: usize,
+) {
+    let bound_to_loopback = port.listener.local_addr().is_ok_and(|bound| bound.ip().is_loopback());
     let access = Access { bound_to_loopback, allowed_origins };
     let guard = axum::middleware::from_fn_with_state(access, access::guard);
-    http::serve(listener, crate::app::router().merge(more).layer(guard), most.http).await;
+    http::serve(port, routes.layer(guard), most).await;
 }
 
 /// Returns when either end has gone.

@@ -45,7 +45,7 @@ async fn an_answer_that_is_not_read_is_cut_short() {
 #[tokio::test]
 async fn a_viewer_that_takes_nothing_is_dropped() {
     let (address, feed) = start().await;
-    let _viewer = bridge::Inspector::connect(&address.to_string()).await.unwrap();
+    let _viewer = bridge::Inspector::connect(&address.to_string(), None).await.unwrap();
     let quote = Quote { file: "".into(), line: 0, text: "x".repeat(1 << 20).into() };
     let bare = Record::bare(Some(ServerId(1)), Time(0), Cause::Disk);
     (0..16).for_each(|_| {

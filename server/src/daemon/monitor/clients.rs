@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use zabscope_node::Time;
 use zabscope_node::model::{Touch, op};
+use zabscope_node::{SessionId, Time};
 
 use crate::daemon::Driver;
 use crate::daemon::net::Connection;
 
 /// Client connections, oldest first, each with its session and its idle deadline.
-fn connections(driver: &Driver) -> impl Iterator<Item = (&Connection, Touch, Time)> {
+pub fn connections(driver: &Driver) -> impl Iterator<Item = (&Connection, Touch, Time)> {
     let connections = driver.node.service().connections();
     connections.filter_map(|(link, session, ends)| Some((driver.clients.get(link)?, session, ends)))
 }
@@ -65,12 +65,23 @@ pub fn dump(driver: &Driver) -> String {
     text + "Connections dump:\nConnections " + &by_expiry(driver, ends)
 }
 
+/// Each watch on data, as `wchc` and `wchp` list them.
+pub fn data_watches(driver: &Driver) -> impl Iterator<Item = (SessionId, &str)> {
+    let service = driver.node.service();
+    let sessions =
+        BTreeMap::from_iter(service.connections().map(|(link, it, _)| (link, it.session)));
+    service.data_watches().filter_map(move |(link, path)| Some((*sessions.get(&link)?, path)))
+}
+
+pub fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
+
 /// Groups the items by the second in which they end.
 fn by_expiry(driver: &Driver, items: impl Iterator<Item = (Time, String)>) -> String {
-    let mut sets = BTreeMap::<_, Vec<_>>::new();
-    for (at, item) in items {
-        sets.entry(wall_ms(driver, at) / 1000).or_default().push(format!("\t{item}\n"));
-    }
+    let sets = grouped(items.map(|(at, item)| (wall_ms(driver, at) / 1000, format!("\t{item}\n"))));
     let mut text = format!("Sets ({})/({}):\n", sets.len(), sets.values().flatten().count());
     for (second, items) in sets {
         let at = Timestamp::from_second(second).unwrap_or_default();
@@ -80,11 +91,11 @@ fn by_expiry(driver: &Driver, items: impl Iterator<Item = (Time, String)>) -> St
     text
 }
 
-fn wall_ms(Driver { now, .. }: &Driver, at: Time) -> i64 {
+pub fn wall_ms(Driver { now, .. }: &Driver, at: Time) -> i64 {
     now.wall_ms + (at - now.time).as_millis() as i64 - (now.time - at).as_millis() as i64
 }
 
-fn abbreviation(op: i32) -> &'static str {
+pub fn abbreviation(op: i32) -> &'static str {
     match op {
         op::CREATE | op::CREATE2 | op::CREATE_CONTAINER | op::CREATE_TTL => "CREA",
         op::DELETE => "DELE",

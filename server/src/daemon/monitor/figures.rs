@@ -74,7 +74,7 @@ fn contents(node: &Node) -> [Figure; 6] {
     ]
 }
 
-fn uptime_ms(Driver { node, now, counts, .. }: &Driver) -> u64 {
+pub fn uptime_ms(Driver { node, now, counts, .. }: &Driver) -> u64 {
     if node.is_serving() { (now.time - counts.serving_since).as_millis() as u64 } else { 0 }
 }
 

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::figures::{Figure, gauge};
 use crate::config::ServerConfig;
-use crate::platform::{self, files};
+use crate::platform;
 
 /// Begins with an Apache version number, because clients use it to decide which requests they may
 /// send.
@@ -22,11 +22,11 @@ pub static VERSION: LazyLock<String> = LazyLock::new(|| {
 /// Held while listing a directory, so that concurrent queries use only one descriptor.
 static LISTING: Mutex<()> = Mutex::new(());
 
-/// The answer to `envi`: Apache's keys, but for those about Java.
-pub fn environment() -> String {
+/// For `envi`: Apache's keys, but for those about Java.
+pub fn environment() -> [(&'static str, String); 8] {
     let [host, os, arch, version] = platform::system_names();
     let variable = |name| env::var(name).unwrap_or_else(|_| "<NA>".into());
-    let facts = [
+    [
         ("zookeeper.version", VERSION.clone()),
         ("host.name", host),
         ("os.name", os),
@@ -35,17 +35,16 @@ pub fn environment() -> String {
         ("user.name", variable("USER")),
         ("user.home", variable("HOME")),
         ("user.dir", env::current_dir().unwrap_or_default().display().to_string()),
-    ];
-    format!("Environment:\n{}", facts.map(|(key, value)| format!("{key}={value}\n")).concat())
+    ]
 }
 
 /// Descriptor and disk figures. Any that the system cannot supply are left out.
 pub fn figures(config: &ServerConfig) -> Vec<Figure> {
     let _listing = LISTING.lock();
     let mut figures = Vec::new();
-    let open = files::open_descriptors();
+    let open = platform::open_descriptors();
     figures.extend(open.map(|open| gauge("open_file_descriptor_count", open, "Open files.")));
-    let limit = files::descriptor_limit();
+    let limit = platform::descriptor_limit();
     figures.extend(
         limit.map(|limit| gauge("max_file_descriptor_count", limit, "The limit on open files.")),
     );
@@ -54,15 +53,21 @@ pub fn figures(config: &ServerConfig) -> Vec<Figure> {
         (&config.log_dir, "log_disk_free_bytes", "log_disk_size_bytes"),
     ];
     for (dir, free, size) in disks {
-        let Some((free_bytes, bytes)) = files::disk_space(dir) else { continue };
+        let Some((free_bytes, bytes)) = platform::disk_space(dir) else { continue };
         figures.push(gauge(free, free_bytes, "Free bytes on the directory's disk."));
         figures.push(gauge(size, bytes, "Total bytes on the directory's disk."));
     }
     figures
 }
 
+/// [`files_in`] both directories, read on a thread that may wait for the disk.
+pub async fn directories(config: &ServerConfig) -> Option<[(PathBuf, u64); 2]> {
+    let dirs = [config.data_dir.clone(), config.log_dir.clone()];
+    tokio::task::spawn_blocking(move || dirs.map(|dir| files_in(&dir))).await.ok()
+}
+
 /// The `version-2` path under a `dataDir` or `dataLogDir`, and the total size of its files.
-pub fn files_in(dir: &Path) -> (PathBuf, u64) {
+fn files_in(dir: &Path) -> (PathBuf, u64) {
     let dir = std::path::absolute(dir).unwrap_or_else(|_| dir.into()).join("version-2");
     let _listing = LISTING.lock();
     let files = fs::read_dir(&dir).into_iter().flatten().flatten();

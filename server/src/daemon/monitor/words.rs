@@ -41,7 +41,21 @@ pub async fn answer(
         }
         "ruok" => Some("imok".to_owned()),
         "isro" => driver.ask(|d| if d.node.is_serving() { "rw" } else { "null" }.to_owned()).await,
-        "envi" => spawn_blocking(host::environment).await.ok(),
+        "envi" => {
+            let facts = spawn_blocking(host::environment).await.ok()?;
+            Some(format!(
+                "Environment:\n{}",
+                facts.map(|(key, value)| format!("{key}={value}\n")).concat()
+            ))
+        }
+        // The mask chooses what Apache logs at level TRACE. We have no such log, so it stays 0.
+        "gtmk" | "stmk" => Some("0".to_owned()),
+        "crst" => if_serving(driver, crst).await,
+        "hash" => if_serving(driver, |d| hash(d)).await,
+        "wchc" => if_serving(driver, |d| listed(watches(d))).await,
+        "wchp" => {
+            if_serving(driver, |d| listed(watches(d).map(|(session, path)| (path, session)))).await
+        }
         "srvr" => if_serving(driver, |d| srvr(d, "")).await,
         "stat" => {
             if_serving(driver, |d| srvr(d, &format!("Clients:\n{}", clients::list(d, false)))).await
@@ -50,17 +64,20 @@ pub async fn answer(
         "dump" => if_serving(driver, |d| clients::dump(d)).await,
         "wchs" => if_serving(driver, |d| wchs(d)).await,
         "srst" => if_serving(driver, srst).await,
-        // These two look at the disk, which the driver must not wait for.
+        // These look at the disk, which the driver must not wait for.
+        "dirs" => {
+            let [(_, data), (_, log)] = host::directories(&config).await?;
+            if_serving(driver, move |_| format!("datadir_size: {data}\nlogdir_size: {log}\n")).await
+        }
         "conf" => {
-            let dirs = [config.data_dir.clone(), config.log_dir.clone()];
-            let dirs = spawn_blocking(move || dirs.map(|dir| host::files_in(&dir))).await.ok()?;
+            let dirs = host::directories(&config).await?;
             if_serving(driver, move |d| conf(d, &config, dirs)).await
         }
         "mntr" => {
             let of_host = spawn_blocking(move || host::figures(&config)).await.ok()?;
-            if_serving(driver, |d| mntr(d, of_host)).await
+            if_serving(driver, |d| mntr(d, of_host, figures::THE_ONE_ASKING)).await
         }
-        _ => Some(format!("{word} is not implemented by zabscope.\n")),
+        _ => None,
     }
 }
 
@@ -93,7 +110,7 @@ fn srvr(Driver { node, clients, counts, .. }: &Driver, client_list: &str) -> Str
     text
 }
 
-fn proposal_sizes(sizes: Summary) -> [f64; 3] {
+pub fn proposal_sizes(sizes: Summary) -> [f64; 3] {
     if sizes.count == 0 { [-1.0; 3] } else { [sizes.last, sizes.min, sizes.max] }
 }
 
@@ -103,18 +120,40 @@ fn srst(driver: &mut Driver) -> String {
     "Server stats reset.\n".to_owned()
 }
 
+fn crst(driver: &mut Driver) -> String {
+    driver.clients.reset_counts();
+    "Connection stats reset.\n".to_owned()
+}
+
+fn hash(Driver { node, .. }: &Driver) -> String {
+    format!("{:x}: {}\n", node.history().applied(), node.service().database().digest())
+}
+
+fn watches(driver: &Driver) -> impl Iterator<Item = (String, String)> {
+    clients::data_watches(driver)
+        .map(|(session, path)| (format!("{:#x}", session.0), path.to_owned()))
+}
+
+/// Each key on a line, with its values indented below it.
+fn listed(pairs: impl Iterator<Item = (String, String)>) -> String {
+    let group =
+        |(key, values): (String, Vec<String>)| format!("{key}\n\t{}\n", values.join("\n\t"));
+    String::from_iter(clients::grouped(pairs).into_iter().map(group)) + "\n"
+}
+
 fn wchs(driver: &Driver) -> String {
     let WatchCounts { connections, paths, watches } = driver.node.service().data_watch_counts();
     format!("{connections} connections watching {paths} paths\nTotal watches:{watches}\n")
 }
 
-fn mntr(driver: &Driver, of_host: Vec<Figure>) -> String {
+/// `asking` is added to the count of connections.
+pub fn mntr(driver: &Driver, of_host: Vec<Figure>, asking: usize) -> String {
     let mode = words::mode(&driver.node);
     let mut text = format!("zk_version\t{}\n{}", *host::VERSION, words::mntr(&driver.node));
     for Figure { name, value, .. } in figures::all(driver).into_iter().chain(of_host) {
         text += &match value {
             Value::Gauge(value) if name == figures::CONNECTIONS => {
-                format!("zk_{name}\t{}\n", value + figures::THE_ONE_ASKING as f64)
+                format!("zk_{name}\t{}\n", value + asking as f64)
             }
             Value::Gauge(value) => format!("zk_{name}\t{value}\n"),
             Value::Counter(value) => format!("zk_{name}\t{value}\n"),
@@ -141,13 +180,14 @@ fn conf(driver: &Driver, config: &ServerConfig, dirs: [(PathBuf, u64); 2]) -> St
     let [(data_dir, data_size), (log_dir, log_size)] = dirs;
     let client = own.as_ref().and_then(|own| own.client.as_ref()).or(config.client.as_ref());
     let mut text = format!(
-        "clientPort={port}\nsecureClientPort=-1\n\
+        "clientPort={port}\nsecureClientPort={secure_port}\n\
          dataDir={data_dir}\ndataDirSize={data_size}\n\
          dataLogDir={log_dir}\ndataLogSize={log_size}\n\
          tickTime={tick}\nmaxClientCnxns={per_address}\n\
          minSessionTimeout={min}\nmaxSessionTimeout={max}\n\
          clientPortListenBacklog=-1\nserverId={id}\n",
         port = client.map_or(0, |client| client.port),
+        secure_port = config.tls.secure_client.as_ref().map_or(-1, |it| i32::from(it.port)),
         data_dir = data_dir.display(),
         log_dir = log_dir.display(),
         tick = node.tick.as_millis(),

@@ -13,6 +13,7 @@ use zabscope_trace::observed::{FIRST_PROBE_ID, Notice};
 
 use crate::config::{Address, Member, ServerConfig};
 use crate::logging::complain;
+use crate::tls::Tls;
 
 /// The most servers whose addresses are kept although none of our lists has them.
 const MAX_UNLISTED: usize = 256;
@@ -21,6 +22,8 @@ const REFUSAL_IS_NEWS: Duration = Duration::from_secs(120);
 
 pub struct AddressBook {
     config: Arc<ServerConfig>,
+    /// Under `sslQuorum`.
+    pub(super) dials_with: Option<Tls>,
     /// The demo's proxies, dialled in place of these members.
     detours: BTreeMap<ServerId, Member>,
     /// The line of each server in our lists, and the last that we saw of any other. So a server that
@@ -36,10 +39,16 @@ pub struct AddressBook {
 }
 
 impl AddressBook {
-    pub fn new(config: Arc<ServerConfig>, detours: BTreeMap<ServerId, Member>) -> Self {
+    pub fn new(
+        config: Arc<ServerConfig>,
+        detours: BTreeMap<ServerId, Member>,
+        tls: Option<Tls>,
+    ) -> Self {
+        let dials_with = tls.filter(|_| config.tls.dials_peers);
         let (own, lists) = (watch::Sender::new(config.own.clone()), config.node.membership.clone());
         let (servers, active, announced, refused) = Default::default();
-        let mut book = Self { config, detours, servers, active, own, announced, refused };
+        let mut book =
+            Self { config, dials_with, detours, servers, active, own, announced, refused };
         book.follow(&lists);
         book
     }

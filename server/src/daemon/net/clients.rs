@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tokio::net::TcpStream;
 use tokio::sync::Notify;
 use zabscope_node::service::Refusal;
 use zabscope_node::{Input, LinkId, Time};
@@ -21,6 +20,7 @@ use super::ready::Ready;
 use super::socket::Socket;
 use crate::config::ServerConfig;
 use crate::logging::complain;
+use crate::tls::Stream;
 
 /// The server is congested once unanswered requests across all clients reach this size. This bounds
 /// the proposals that this server can make the leader hold.
@@ -87,7 +87,7 @@ impl Totals {
 
 /// A connection whose first four bytes are not a four-letter word.
 pub struct NewClient {
-    pub stream: TcpStream,
+    pub stream: Stream,
     pub address: SocketAddr,
     pub first_bytes: Vec<u8>,
     pub permit: Permit,
@@ -128,6 +128,11 @@ impl Clients {
 
     pub fn get(&self, link: LinkId) -> Option<&Connection> {
         self.links.get(&link)
+    }
+
+    /// For `crst`.
+    pub fn reset_counts(&mut self) {
+        self.links.values_mut().for_each(|client| client.traffic = Traffic::default());
     }
 
     /// Requests that wait for their answers.

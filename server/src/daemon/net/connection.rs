@@ -63,6 +63,8 @@ pub struct Connection {
     last_sent: Time,
     /// Whether reading is paused by one of this connection's own limits.
     held: bool,
+    /// False until the connect request, which has no operation.
+    has_asked: bool,
     permit: Permit,
 }
 
@@ -149,6 +151,7 @@ impl Connection {
             backlog: Backlog::default(),
             last_sent: Time(0),
             held: false,
+            has_asked: false,
             permit,
         }
     }
@@ -156,6 +159,10 @@ impl Connection {
     /// Requests that wait for their answers.
     pub fn outstanding(&self) -> usize {
         self.unanswered.len()
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.socket.is_encrypted()
     }
 
     pub fn is_held(&self) -> bool {
@@ -221,7 +228,7 @@ impl Connection {
         }
         incoming.advance(4);
         let frame = incoming.split_to(len).freeze();
-        let op = frame.get(4..8).filter(|_| self.traffic.received > 0).map(|mut op| op.get_i32());
+        let op = frame.get(4..8).filter(|_| self.has_asked).map(|mut op| op.get_i32());
         let cost = if congested { 0 } else { len + REQUEST_OVERHEAD };
         let request = Unanswered { since: now, cost, op };
         self.admitted += usize::from(cost > 0);
@@ -229,6 +236,7 @@ impl Connection {
         self.waiting_reads += request.reads();
         self.unanswered.push_back(request);
         self.traffic.received += 1;
+        self.has_asked = true;
         Ok(Next::Frame(frame))
     }
 

@@ -5,7 +5,6 @@ use std::io;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use tokio::net::TcpStream;
 use tokio::sync::{Notify, OwnedSemaphorePermit};
 use tokio::task::AbortHandle;
 use zabscope_node::{Input, LinkId, Message, Node, Port, ServerId};
@@ -16,6 +15,7 @@ use super::ready::Ready;
 use super::socket::Socket;
 use crate::logging::complain;
 use crate::tcp::{connection_name, dial, resolve};
+use crate::tls::{self, Stream};
 
 /// Bytes per socket read, and so one link's share of a turn: several hundred proposals.
 const READ_SIZE: usize = 128 << 10;
@@ -44,7 +44,7 @@ pub struct Peers {
 
 /// A connection to the election or quorum port.
 pub struct NewPeer {
-    pub stream: TcpStream,
+    pub stream: Stream,
     pub from: IpAddr,
     pub port: Port,
     pub permit: OwnedSemaphorePermit,
@@ -84,20 +84,24 @@ impl Peers {
         link: LinkId,
         peer: ServerId,
         port: Port,
-        report: impl FnOnce(io::Result<TcpStream>) -> F + Send + 'static,
+        report: impl FnOnce(io::Result<Stream>) -> F + Send + 'static,
     ) {
         let (address, own) =
             (self.address_book.address(peer, port), self.address_book.own_address());
-        let task =
-            tokio::spawn(async move { report(async { dial(&address?, &own).await }.await).await });
+        let tls = self.address_book.dials_with.clone();
+        let connect = async move {
+            let address = address?;
+            tls::connect(tls.as_ref(), dial(&address, &own).await?, &address.host).await
+        };
+        let task = tokio::spawn(async move { report(connect.await).await });
         self.dials.insert(link, Dial { peer, port, task: task.abort_handle() });
     }
 
     /// Handles a dial's result. Returns the [`connection_name`] if the dial succeeded.
-    pub fn dialled(&mut self, link: LinkId, result: io::Result<TcpStream>) -> Option<u64> {
+    pub fn dialled(&mut self, link: LinkId, result: io::Result<Stream>) -> Option<u64> {
         let Dial { peer, port, .. } = self.dials.remove(&link)?;
         let added = result.and_then(|stream| {
-            let remote = stream.peer_addr()?.ip();
+            let remote = tls::tcp(&stream).peer_addr()?.ip();
             self.add(link, stream, remote, port, Some(peer))
         });
         if port == Port::Quorum {
@@ -127,12 +131,12 @@ impl Peers {
     fn add(
         &mut self,
         link: LinkId,
-        stream: TcpStream,
+        stream: Stream,
         remote: IpAddr,
         port: Port,
         dialled: Option<ServerId>,
     ) -> io::Result<u64> {
-        let name = connection_name(&stream)?;
+        let name = connection_name(tls::tcp(&stream))?;
         let socket = Socket::new(link, stream, &self.ready);
         self.links.insert(link, Peer::new(socket, remote, port, dialled, self.max_frame));
         Ok(name)

@@ -1,4 +1,4 @@
-//! A non-blocking TCP connection, which wakes the driver when it can make progress.
+//! A non-blocking connection, which wakes the driver when it can make progress.
 
 use std::io;
 use std::pin::Pin;
@@ -8,32 +8,45 @@ use std::time::Duration;
 
 use bytes::BytesMut;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
-use tokio::net::TcpStream;
 use tokio::sync::Semaphore;
 use zabscope_node::LinkId;
 
 use super::outgoing::Outgoing;
 use super::ready::{LinkWaker, Ready};
+use crate::tls::Stream;
 
 /// How long a closed link may keep sending its last bytes, and how many links may do so at once.
 const LINGER: Duration = Duration::from_secs(2);
 static LINGERING: Semaphore = Semaphore::const_new(16);
 
 pub struct Socket {
-    stream: TcpStream,
+    stream: Stream,
     link_waker: Arc<LinkWaker>,
     waker: Waker,
+    /// False while TLS holds bytes, up to 64 KiB, that have left `outgoing`.
+    is_flushed: bool,
     pub incoming: BytesMut,
     pub outgoing: Outgoing,
 }
 
 impl Socket {
     /// A new socket starts in the ready queue.
-    pub fn new(link: LinkId, stream: TcpStream, ready: &Arc<Ready>) -> Self {
+    pub fn new(link: LinkId, stream: Stream, ready: &Arc<Ready>) -> Self {
         let link_waker = LinkWaker::new(link, ready);
         let waker = Waker::from(link_waker.clone());
         waker.wake_by_ref();
-        Self { stream, link_waker, waker, incoming: BytesMut::new(), outgoing: Outgoing::default() }
+        Self {
+            stream,
+            link_waker,
+            waker,
+            is_flushed: true,
+            incoming: BytesMut::new(),
+            outgoing: Outgoing::default(),
+        }
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        matches!(self.stream, Stream::Right(_))
     }
 
     /// Asks for another turn.
@@ -51,17 +64,28 @@ impl Socket {
     pub fn read(&mut self, scratch: &mut [u8]) -> io::Result<usize> {
         let mut cx = Context::from_waker(&self.waker);
         let mut buffer = ReadBuf::new(scratch);
-        if Pin::new(&mut self.stream).poll_read(&mut cx, &mut buffer)?.is_pending() {
-            return Ok(0);
-        }
-        if buffer.filled().is_empty() {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        self.incoming.extend_from_slice(buffer.filled());
-        // After a short read tokio knows that the socket is empty, and asks the kernel nothing.
-        if self.stream.poll_read_ready(&mut cx).is_ready() {
+        let has_more = loop {
+            let had = buffer.filled().len();
+            let ended = match Pin::new(&mut self.stream).poll_read(&mut cx, &mut buffer) {
+                Poll::Pending => break false,
+                Poll::Ready(Err(error)) => Some(error),
+                Poll::Ready(Ok(())) => {
+                    (buffer.filled().len() == had).then(|| io::ErrorKind::UnexpectedEof.into())
+                }
+            };
+            match (ended, &self.stream) {
+                (Some(error), _) if had == 0 => return Err(error),
+                // After a short read tokio knows that the socket is empty, and asks the kernel nothing.
+                (None, Stream::Left(tcp)) => break tcp.poll_read_ready(&mut cx).is_ready(),
+                // TLS gives one record at a time.
+                (None, _) if buffer.remaining() > 0 => {}
+                _ => break true,
+            }
+        };
+        if has_more {
             self.wake();
         }
+        self.incoming.extend_from_slice(buffer.filled());
         Ok(buffer.filled().len())
     }
 
@@ -81,13 +105,19 @@ impl Socket {
         {
             self.outgoing.advance(sent);
         }
+        self.is_flushed = Pin::new(&mut self.stream).poll_flush(&mut cx)?.is_ready();
         Ok(before - self.outgoing.len())
     }
 
     /// Sends what is queued, for up to `LINGER`, and closes. `permit` accounts for the descriptor,
     /// so it is held until the socket closes.
     pub fn close(mut self, permit: impl Send + 'static) {
-        if self.flush().is_err() || self.outgoing.is_empty() {
+        if self.flush().is_err() || (self.outgoing.is_empty() && self.is_flushed) {
+            // TLS says goodbye, so that the other end can tell this from a broken connection.
+            if self.is_encrypted() {
+                _ = Pin::new(&mut self.stream)
+                    .poll_shutdown(&mut Context::from_waker(Waker::noop()));
+            }
             return;
         }
         let Ok(lingering) = LINGERING.try_acquire() else { return };
@@ -98,6 +128,7 @@ impl Socket {
             {
                 self.outgoing.advance(sent);
             }
+            self.stream.shutdown().await
         }));
     }
 }

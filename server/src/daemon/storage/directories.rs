@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use zabscope_node::storage::{Dir, Name};
 
-use crate::config::ServerConfig;
-use crate::platform::files::{create_private_dir, sync_dir};
+use super::packed;
+use crate::platform::{create_private_dir, lock_file, open_dir, sync_dir};
 
 pub const VERSION_2: &str = "version-2";
 
 #[derive(Debug)]
 pub struct Directory {
     pub path: PathBuf,
-    /// Holds the lock, which the kernel drops however the process ends.
-    pub handle: File,
+    /// The lock, which the kernel drops however the process ends, and the handle to sync through.
+    /// `None` for a directory that is only read.
+    held: Option<(File, File)>,
 }
 
 #[derive(Debug)]
@@ -28,17 +29,16 @@ pub struct Directories {
 
 impl Directories {
     /// Creates the directories if needed, and locks them against other servers.
-    pub fn lock(config: &ServerConfig) -> anyhow::Result<Self> {
-        let (data_dir, log_dir) = (&config.data_dir, &config.log_dir);
+    pub fn lock(data_dir: &Path, log_dir: &Path, may_create: bool) -> anyhow::Result<Self> {
         for path in [data_dir, log_dir].map(|dir| dir.join(VERSION_2)) {
-            match config.creates_directories {
+            match may_create {
                 _ if path.exists() => {}
                 true => make(&path).with_context(|| format!("cannot create {}", path.display()))?,
                 false => bail!("{} is missing, and datadir.autocreate is false", path.display()),
             }
         }
-        let directories = Self::existing(data_dir, log_dir)?;
-        directories.log.iter().chain([&directories.data]).try_for_each(Directory::lock)?;
+        let mut directories = Self::existing(data_dir, log_dir)?;
+        directories.log.iter_mut().chain([&mut directories.data]).try_for_each(Directory::lock)?;
         Ok(directories)
     }
 
@@ -58,6 +58,22 @@ impl Directories {
         self.get(name.dir()).path.join(name.to_string())
     }
 
+    /// The files that hold this: one or none, unless a snapshot is also there in compressed form.
+    pub fn existing_files(&self, name: Name) -> impl Iterator<Item = PathBuf> {
+        let endings =
+            packed::ENDINGS.into_iter().filter(move |_| matches!(name, Name::Snapshot(_)));
+        let paths = [""]
+            .into_iter()
+            .chain(endings)
+            .map(move |it| self.get(name.dir()).path.join(format!("{name}{it}")));
+        paths.filter(|path| path.exists())
+    }
+
+    pub fn find(&self, name: Name) -> PathBuf {
+        let found = matches!(name, Name::Snapshot(_)).then(|| self.existing_files(name).next());
+        found.flatten().unwrap_or_else(|| self.file(name))
+    }
+
     pub fn entries(&self, dir: Dir) -> io::Result<Vec<String>> {
         let entries = fs::read_dir(&self.get(dir).path)?;
         entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
@@ -72,9 +88,11 @@ impl Directories {
         for &name in names {
             let aside = within(name.dir(), &folder);
             make(&aside)?;
-            fs::rename(self.file(name), aside.join(name.to_string()))?;
+            for path in self.existing_files(name) {
+                fs::rename(&path, aside.join(path.file_name().unwrap_or_default()))?;
+            }
             sync_dir(&aside)?;
-            self.get(name.dir()).handle.sync_all()?;
+            self.get(name.dir()).sync()?;
         }
         Ok(folder)
     }
@@ -84,18 +102,9 @@ impl Directories {
         let here = &self.get(dir).path;
         for entry in self.entries(dir).with_context(|| here.display().to_string())? {
             let path = here.join(&entry);
-            if entry.starts_with("snapshot.")
-                && (entry.ends_with(".gz") || entry.ends_with(".snappy"))
-            {
-                bail!(
-                    "{}: zabscope does not read compressed snapshots (snapshot.compression.method). \
-                     Unpack each with gunzip; or, if a quorum of the other servers is serving, move \
-                     version-2 aside and restart to take their copy",
-                    path.display()
-                );
-            }
-            if let Some(name @ (Name::Log(_) | Name::Snapshot(_))) = Name::parse(&entry)
-                && self.file(name) != path
+            if let Some(name @ (Name::Log(_) | Name::Snapshot(_))) =
+                Name::parse(packed::plain_name(&entry))
+                && self.get(name.dir()).path != *here
             {
                 bail!(
                     "{}: this file would be ignored, because dataDir and dataLogDir put it at {}. \
@@ -112,14 +121,20 @@ impl Directories {
 impl Directory {
     fn open(parent: &Path) -> anyhow::Result<Self> {
         let path = parent.join(VERSION_2);
-        let open =
-            || io::Result::Ok(Self { handle: File::open(&path)?, path: path.canonicalize()? });
-        open().with_context(|| path.display().to_string())
+        Ok(Self {
+            path: path.canonicalize().with_context(|| path.display().to_string())?,
+            held: None,
+        })
     }
 
-    fn lock(&self) -> anyhow::Result<()> {
+    pub fn sync(&self) -> io::Result<()> {
+        self.held.as_ref().ok_or(io::ErrorKind::PermissionDenied)?.1.sync_all()
+    }
+
+    fn lock(&mut self) -> anyhow::Result<()> {
         let path = self.path.display();
-        match self.handle.try_lock() {
+        let held = lock_file(&self.path).and_then(|lock| Ok((lock, open_dir(&self.path)?)));
+        match self.held.insert(held.with_context(|| path.to_string())?).0.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(
                 "{path} is locked: another server is using it. Give each its own dataDir and dataLogDir"
             ),

@@ -2,6 +2,7 @@
 
 mod directories;
 mod lists;
+mod packed;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
@@ -15,13 +16,15 @@ use zabscope_node::model::Secret;
 use zabscope_node::storage::{Dir, Files, Flaw, Name, Start, StorageError, Store};
 
 use crate::config::ServerConfig;
-use crate::platform::files::{create_private, write_at};
+use crate::platform::{create_private, write_at};
 use directories::Directories;
 pub use lists::SavedLists;
+use packed::Unpacking;
 
 /// Locks the directories, recovers what they hold, and logs any repair.
 pub fn open(config: &ServerConfig) -> anyhow::Result<(Store<DiskFiles>, Recovered)> {
-    let directories = Arc::new(Directories::lock(config)?);
+    let directories =
+        Arc::new(Directories::lock(&config.data_dir, &config.log_dir, config.creates_directories)?);
     let mut secret = Secret([0; 32]);
     getrandom::fill(&mut secret.0).map_err(|error| anyhow!("no random numbers: {error}"))?;
     // Apache's scripts put the `initialize` file in `dataDir`, but its server looks in
@@ -59,7 +62,6 @@ fn with_advice(error: StorageError) -> anyhow::Error {
 }
 
 /// Clone it for use on another thread. The directory lock is held until all clones are dropped.
-#[derive(Debug)]
 pub struct DiskFiles {
     directories: Arc<Directories>,
     /// The file last written. Its fsync must use this same descriptor, or it could miss write
@@ -67,6 +69,7 @@ pub struct DiskFiles {
     writing: Option<(Name, File)>,
     /// The manifest stays open too, since it is written after each fsync of the log.
     manifest: Option<(Name, File)>,
+    unpacking: Option<(Name, Unpacking)>,
 }
 
 impl Clone for DiskFiles {
@@ -77,7 +80,7 @@ impl Clone for DiskFiles {
 
 impl DiskFiles {
     fn new(directories: Arc<Directories>) -> Self {
-        Self { directories, writing: None, manifest: None }
+        Self { directories, writing: None, manifest: None, unpacking: None }
     }
 
     /// Opens another server's files, which may be in use, without creating or locking anything.
@@ -85,17 +88,30 @@ impl DiskFiles {
         Ok(Self::new(Arc::new(Directories::existing(data_dir, log_dir)?)))
     }
 
+    /// Creates the directories if need be, and locks them as a server does.
+    pub fn to_fill(data_dir: &Path, log_dir: &Path) -> anyhow::Result<Self> {
+        Ok(Self::new(Arc::new(Directories::lock(data_dir, log_dir, true)?)))
+    }
+
+    /// Where this file is. A snapshot's name may have a further ending.
+    pub fn path(&self, name: Name) -> std::path::PathBuf {
+        self.directories.find(name)
+    }
+
     fn writer(&mut self, name: Name) -> io::Result<&File> {
+        let directories = &self.directories;
+        let path = || directories.find(name);
         let slot = if name == Name::Manifest { &mut self.manifest } else { &mut self.writing };
         let open = match slot.take() {
             Some(open) if open.0 == name => open,
-            _ => (name, OpenOptions::new().write(true).open(self.directories.file(name))?),
+            _ => (name, OpenOptions::new().write(true).open(path())?),
         };
         Ok(&slot.insert(open).1)
     }
 
     /// Closes these files, before they are renamed, replaced or removed.
     fn close(&mut self, names: &[Name]) {
+        self.unpacking = None;
         for slot in [&mut self.writing, &mut self.manifest] {
             slot.take_if(|(open, _)| names.contains(open));
         }
@@ -105,15 +121,25 @@ impl DiskFiles {
 impl Files for DiskFiles {
     fn list(&self, dir: Dir) -> io::Result<Vec<Name>> {
         let names = self.directories.entries(dir)?;
-        Ok(names.iter().filter_map(|name| Name::parse(name)).filter(|n| n.dir() == dir).collect())
+        let names = BTreeSet::from_iter(
+            names.iter().filter_map(|name| Name::parse(packed::plain_name(name))),
+        );
+        Ok(names.into_iter().filter(|name| name.dir() == dir).collect())
     }
 
     fn len(&self, name: Name) -> io::Result<u64> {
-        Ok(fs::metadata(self.directories.file(name))?.len())
+        Ok(fs::metadata(self.path(name))?.len())
     }
 
     fn read(&mut self, name: Name, offset: u64, len: usize, out: &mut Vec<u8>) -> io::Result<()> {
-        let mut file = File::open(self.directories.file(name))?;
+        let path = self.path(name);
+        let going_on = self.unpacking.take().filter(|it| it.0 == name && it.1.offset <= offset);
+        if let Some(unpacking) =
+            going_on.map_or_else(|| Unpacking::open(&path), |it| Ok(Some(it.1)))?
+        {
+            return self.unpacking.insert((name, unpacking)).1.read(offset, len, out);
+        }
+        let mut file = File::open(path)?;
         file.seek(SeekFrom::Start(offset))?;
         out.reserve(len);
         file.take(len as u64).read_to_end(out).map(drop)
@@ -143,11 +169,12 @@ impl Files for DiskFiles {
 
     fn remove(&mut self, name: Name) -> io::Result<()> {
         self.close(&[name]);
-        fs::remove_file(self.directories.file(name))
+        fs::remove_file(self.path(name))?;
+        self.directories.existing_files(name).try_for_each(fs::remove_file)
     }
 
     fn sync_dir(&mut self, dir: Dir) -> io::Result<()> {
-        self.directories.get(dir).handle.sync_all()
+        self.directories.get(dir).sync()
     }
 
     fn set_aside(&mut self, names: &[Name]) -> io::Result<String> {

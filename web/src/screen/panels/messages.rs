@@ -25,8 +25,12 @@ pub fn one(view: &View, envelope: &Envelope) -> Html {
         if let Some(detail) = message_detail(&message) { <p class="small">{detail}</p> }
         <dl class="facts deeds">
             {choice("deliver", Action::Deliver(envelope.clone()))}
-            {choice("hold", Action::Fault(Fault::Cut(route)))}
-            {choice("lose", Action::Fault(Fault::Reset(route)))}
+            if message.is_datagram() {
+                {choice("drop", Action::Fault(Fault::Cut(route)))}
+            } else {
+                {choice("hold", Action::Fault(Fault::Cut(route)))}
+                {choice("lose", Action::Fault(Fault::Reset(route)))}
+            }
         </dl>
     </>}
 }
