@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use zabscope_node::codec::client::{Op, create_flags};
 
 use crate::harness::Kind::{Apache, Ours};
-use crate::harness::{Ensemble, NEWEST, wait_until, write};
+use crate::harness::{Ensemble, NEWEST, class_path_of, wait_until, write};
 
 /// The exit code, and all that it printed.
 fn zabscope(command: &str, paths: &[&Path], options: &str) -> (i32, String) {
@@ -28,10 +28,12 @@ fn zabscope(command: &str, paths: &[&Path], options: &str) -> (i32, String) {
 #[test]
 fn apaches_compressed_snapshots_are_listed_printed_and_served() {
     for method in ["gz", "snappy"] {
-        let e = Ensemble::new(&[Apache])
+        let mut e = Ensemble::new(&[Apache])
             .with("snapCount=20")
             .with(&format!("snapshot.compression.method={method}"));
-        let mut e = e.on_release(NEWEST).started();
+        e[1].class_path +=
+            &format!(":{}", class_path_of(NEWEST).replace('*', "snappy-java-1.1.10.8.jar"));
+        let mut e = e.started();
         let mut client = e[1].connect();
         client.call(&Op::create("/a b", b"\x1b[2J\n", create_flags::PERSISTENT)).unwrap();
         client.call(&Op::create("/bytes", &[0xff], create_flags::PERSISTENT)).unwrap();

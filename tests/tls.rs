@@ -20,7 +20,7 @@ use crate::harness::{
 const HERE: &str = "IP:127.0.0.1";
 
 fn ensemble(kinds: &[Kind], ca: &Authority) -> Ensemble {
-    ca.issue("member", HERE, 1);
+    ca.issue("member", &format!("{HERE},DNS:localhost"), 1);
     let mut e = Ensemble::new(kinds).with("sslQuorum=true");
     e.settings.extend(ca.settings("member.pem", "ca.pem"));
     e

@@ -111,6 +111,9 @@ fn tls(release: Option<&str>) {
     e.settings.extend(stores(&ours));
     let mut e = e.started();
     let complaints = |e: &Ensemble| e[1].log().matches("SSLException").count();
+    assert!(!e[1].doctor().contains("sslQuorum is on"));
+    // Without the stores, doctor must not knock.
+    std::fs::remove_file(&ours).unwrap();
     assert_has(&note(&files(&e), "not-probed"), &["1, 2", "sslQuorum is on"]);
     assert_eq!(complaints(&e), 0);
     assert_well(&e);
