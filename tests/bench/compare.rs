@@ -4,9 +4,10 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::harness::Kind;
-use crate::load::{Load, Work, keys};
+use crate::load::{Load, keys};
 use crate::report::Samples;
 use crate::rig::{Rig, WIDE};
+use crate::work::Work;
 use crate::{Args, Section};
 
 pub const ROUND: Duration = Duration::from_secs(2);

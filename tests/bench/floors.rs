@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::Instant;
 use std::{fs, thread};
 
-use crate::load::DATA;
 use crate::report::{Samples, number};
 use crate::rig::HEAP;
+use crate::work::DATA;
 
 pub fn describe() -> String {
     let cpus = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();

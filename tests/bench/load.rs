@@ -9,22 +9,15 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{Timespec, epoll};
 use rustix::time::{ClockId, clock_gettime};
 use zabscope::client::Client;
+use zabscope::tls::Tls;
 use zabscope_node::Zxid;
-use zabscope_node::codec::client::{Op, Reply, create_flags};
+use zabscope_node::codec::client::{Op, Reply};
 
 use crate::harness::{PATIENCE, wait_for};
+use crate::work::{Turn, Work};
 
-pub const DATA: [u8; 100] = [b'z'; 100];
 /// A server that has said nothing for this long gets a ping, as from any client.
 const SILENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Work {
-    /// Each key once, however long that takes.
-    Create,
-    Set,
-    Get,
-}
 
 pub fn keys(count: usize) -> Vec<String> {
     (0..count).map(|n| format!("/n{n:07}")).collect()
@@ -34,6 +27,7 @@ pub struct Load<'a> {
     sessions: Vec<Session>,
     keys: &'a [String],
     sent: usize,
+    watchers: usize,
     poll: OwnedFd,
 }
 
@@ -42,6 +36,8 @@ struct Session {
     /// When each outstanding request was sent.
     asked: VecDeque<Instant>,
     last_write: Zxid,
+    /// How many requests it has sent.
+    sent: usize,
 }
 
 #[derive(Default)]
@@ -59,17 +55,32 @@ impl Outcome {
 
 impl<'a> Load<'a> {
     /// Spreads the sessions evenly over the servers.
-    pub fn new(servers: &[SocketAddr], sessions: usize, keys: &'a [String]) -> Self {
+    pub fn new(
+        servers: &[SocketAddr],
+        sessions: usize,
+        keys: &'a [String],
+        tls: Option<&Tls>,
+    ) -> Self {
         let poll = epoll::create(epoll::CreateFlags::CLOEXEC).unwrap();
         let session = |(index, server): (u64, &SocketAddr)| {
-            let client =
-                wait_for("a session", || Client::connect(*server, PATIENCE, PATIENCE).ok());
+            let client = wait_for("a session", || {
+                Client::connect_with(tls, *server, PATIENCE, PATIENCE).ok()
+            });
             let token = epoll::EventData::new_u64(index);
             epoll::add(&poll, client.stream(), token, epoll::EventFlags::IN).unwrap();
-            Session { client, asked: VecDeque::new(), last_write: Zxid::ZERO }
+            Session { client, asked: VecDeque::new(), last_write: Zxid::ZERO, sent: 0 }
         };
         let sessions = (0..).zip(servers.iter().cycle()).take(sessions).map(session).collect();
-        Self { sessions, keys, sent: 0, poll }
+        Self { sessions, keys, sent: 0, watchers: 0, poll }
+    }
+
+    /// The first sessions then only watch this path.
+    pub fn watched_by(mut self, watchers: usize, path: &str) -> Self {
+        for session in &mut self.sessions[..watchers] {
+            session.client.call(&Op::AddWatch { path, recursive: false }).unwrap().result.unwrap();
+        }
+        self.watchers = watchers;
+        self
     }
 
     /// Keeps `depth` requests in flight on each session, then waits for the last replies.
@@ -77,7 +88,8 @@ impl<'a> Load<'a> {
         let (began, cpu_before) = (Instant::now(), thread_cpu());
         let mut outcome = Outcome::default();
         self.sent = 0;
-        (0..self.sessions.len()).for_each(|index| self.top_up(index, work, depth, began));
+        (self.watchers..self.sessions.len())
+            .for_each(|index| self.top_up(index, work, depth, began));
         let mut events = Vec::with_capacity(256);
         while outcome.latencies_ms.len() < self.sent {
             events.clear();
@@ -88,25 +100,29 @@ impl<'a> Load<'a> {
             }
             for index in events.iter().map(|event| event.data.u64() as usize) {
                 let now = self.sessions[index].collect(work, &mut outcome.latencies_ms);
-                if work == Work::Create || now - began < duration {
+                if index >= self.watchers && (work == Work::Create || now - began < duration) {
                     self.top_up(index, work, depth, now);
                 }
             }
+        }
+        // The answer comes after every event.
+        for session in &mut self.sessions[..self.watchers] {
+            session.client.call(&Op::Sync { path: "/" }).unwrap();
         }
         Outcome { elapsed: began.elapsed(), client_cpu: thread_cpu() - cpu_before, ..outcome }
     }
 
     fn top_up(&mut self, index: usize, work: Work, depth: usize, now: Instant) {
-        /// A prime, so that every key is visited, in a scattered order.
-        const STRIDE: usize = 104_729;
         let session = &mut self.sessions[index];
         while session.asked.len() < depth && (work != Work::Create || self.sent < self.keys.len()) {
-            let path = &self.keys[self.sent * STRIDE % self.keys.len()];
-            session.client.queue(&match work {
-                Work::Create => Op::create(path, &DATA, create_flags::PERSISTENT),
-                Work::Set => Op::SetData { path, data: Some(&DATA), version: -1 },
-                Work::Get => Op::GetData { path, watch: false },
-            });
+            let turn = Turn {
+                keys: self.keys,
+                of_all: self.sent,
+                session: index,
+                of_session: session.sent,
+            };
+            work.ask(turn, &mut session.client);
+            session.sent += 1;
             session.asked.push_back(now);
             self.sent += 1;
         }
@@ -121,15 +137,10 @@ impl Session {
         let now = Instant::now();
         while self.client.has_reply() {
             let answer = self.client.receive().unwrap();
-            let is_right = match (work, &answer.result) {
-                (Work::Create, Ok(Reply::Path(path, _))) => path.starts_with("/n"),
-                (Work::Set, Ok(Reply::Stat(stat))) => {
-                    let previous = std::mem::replace(&mut self.last_write, stat.mzxid);
-                    stat.mzxid > previous && stat.data_length == DATA.len() as i32
-                }
-                (Work::Get, Ok(Reply::Data(data, _))) => *data == Some(&DATA[..]),
-                _ => false,
-            };
+            let mut is_right = answer.result.as_ref().is_ok_and(|reply| work.expects(reply));
+            if let (Work::Set, Ok(Reply::Stat(stat))) = (work, &answer.result) {
+                is_right &= stat.mzxid > std::mem::replace(&mut self.last_write, stat.mzxid);
+            }
             assert!(is_right, "a wrong reply: {answer:?}");
             let asked = self.asked.pop_front().expect("the client checks each xid");
             latencies_ms.push((now - asked).as_secs_f64() * 1e3);

@@ -10,6 +10,8 @@ mod load;
 mod report;
 mod rig;
 mod scale;
+mod work;
+mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -54,6 +56,8 @@ pub enum Section {
     Failover,
     /// Memory with 100,000 znodes, and the time to refill an emptied follower
     Tree,
+    /// Every kind of request on two sizes of tree, sessions, restarts and TLS
+    Workloads,
     /// What an attached viewer costs
     Viewer,
     /// Ten times the znodes, more voters and 5,000 sessions
@@ -105,6 +109,12 @@ fn main() {
         let path = args.chart.clone().unwrap_or_else(|| binary().with_file_name("performance.svg"));
         std::fs::write(&path, svg).unwrap();
         eprintln!("the chart is {}", path.display());
+    }
+    if args.wants(Section::Workloads) {
+        let ours = workloads::measure(Kind::Ours, &args);
+        let apache =
+            if args.ours_only { Vec::new() } else { workloads::measure(Kind::Apache, &args) };
+        print!("{}", workloads::report(&ours, &apache));
     }
     if args.wants(Section::Viewer) {
         println!("{}\n", scale::viewer(args.rounds));

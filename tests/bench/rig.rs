@@ -5,10 +5,13 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use zabscope::client::Client;
+use zabscope::demo::FreePort;
+use zabscope::tls::Tls;
 use zabscope_node::codec::client::{Op, Reply, create_flags};
 
-use crate::harness::{Ensemble, Kind, PATIENCE};
-use crate::load::{DATA, Load, Work};
+use crate::harness::{Authority, Ensemble, Kind, NEWEST, PATIENCE};
+use crate::load::Load;
+use crate::work::{DATA, Work};
 
 /// What Apache's `zkEnv.sh` gives a server.
 pub const HEAP: &str = "-Xmx1000m";
@@ -19,15 +22,50 @@ const SETTINGS: [&str; 4] = ["tickTime=2000", "initLimit=10", "syncLimit=5", "ma
 /// The timeout for one attempt on a server that may not be serving.
 const ATTEMPT: Duration = Duration::from_secs(2);
 
-pub struct Rig(pub Ensemble);
+pub struct Rig(pub Ensemble, Option<Secured>);
+
+/// TLS between the servers, and on a further port of each for the load.
+struct Secured {
+    client: Tls,
+    ports: Vec<FreePort>,
+    _files: Authority,
+}
+
+impl Secured {
+    fn new(ensemble: &mut Ensemble) -> Self {
+        let (ca, mut ports) = (Authority::new(), Vec::new());
+        ca.issue("member", "IP:127.0.0.1", 1);
+        ensemble.settings.extend(ca.settings("member.pem", "ca.pem"));
+        let more = [
+            "sslQuorum=true",
+            "secureClientPortAddress=127.0.0.1",
+            "serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory",
+        ];
+        ensemble.settings.extend(more.map(String::from));
+        for server in &mut ensemble.servers {
+            let port = FreePort::find().unwrap();
+            server.settings.push(format!("secureClientPort={}", port.port()));
+            ports.push(port);
+        }
+        Self { client: ca.client("member"), ports, _files: ca }
+    }
+}
 
 impl Rig {
     /// Returns the rig, and the milliseconds from the first spawn to the first committed write.
     pub fn start(kind: Kind, voters: usize) -> (Self, f64) {
+        Self::start_with(kind, voters, false)
+    }
+
+    pub fn start_with(kind: Kind, voters: usize, tls: bool) -> (Self, f64) {
         let mut ensemble = Ensemble::new(&vec![kind; voters]);
+        if kind == Kind::Apache {
+            ensemble = ensemble.on_release(NEWEST);
+        }
         ensemble.settings = SETTINGS.map(String::from).into();
         ensemble.servers.iter_mut().for_each(|server| server.jvm_flags = vec![HEAP.into()]);
-        let mut rig = Self(ensemble);
+        let secured = tls.then(|| Secured::new(&mut ensemble));
+        let mut rig = Self(ensemble, secured);
         let began = Instant::now();
         (1..=voters).for_each(|id| rig.0.start(id));
         let took = time_until(began, &rig.addresses(), |address| {
@@ -43,15 +81,16 @@ impl Rig {
         rig
     }
 
-    fn addresses(&self) -> Vec<SocketAddr> {
+    pub fn addresses(&self) -> Vec<SocketAddr> {
         self.0.running().map(|server| server.client.address).collect()
     }
 
     pub fn load<'a>(&self, sessions: usize, keys: &'a [String]) -> Load<'a> {
         // A follower comes first, so that a single session's writes take the longer path.
-        let mut addresses = self.addresses();
+        let secure = self.1.as_ref().map(|it| it.ports.iter().map(|port| port.address).collect());
+        let mut addresses = secure.unwrap_or_else(|| self.addresses());
         addresses.rotate_left(self.follower() - 1);
-        Load::new(&addresses, sessions, keys)
+        Load::new(&addresses, sessions, keys, self.1.as_ref().map(|it| &it.client))
     }
 
     fn follower(&self) -> usize {
@@ -76,6 +115,18 @@ impl Rig {
     pub fn refill(&mut self, path: &str) -> f64 {
         let follower = self.follower();
         self.0[follower].wipe();
+        self.bring_back(follower, path)
+    }
+
+    /// The same for a follower that was killed, and has missed a few writes.
+    pub fn restart(&mut self, keys: &[String]) -> f64 {
+        let follower = self.follower();
+        self.0[follower].kill();
+        Load::new(&self.addresses(), 2, keys, None).run(Work::Set, 100, Duration::ZERO);
+        self.bring_back(follower, &keys[0])
+    }
+
+    fn bring_back(&mut self, follower: usize, path: &str) -> f64 {
         let began = Instant::now();
         self.0.start(follower);
         time_until(began, &[self.0[follower].client.address], |address| {

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use crate::compare::{HOT_KEYS, TREE_KEYS, Throughput, tree};
 use crate::harness::Kind;
-use crate::load::{Work, keys};
+use crate::load::keys;
 use crate::report::{Samples, number, table};
 use crate::rig::{Rig, WIDE};
+use crate::work::Work;
 
 /// Rounds with and without a viewer on every server alternate, so that drift hits both.
 pub fn viewer(rounds: u32) -> String {

@@ -190,7 +190,7 @@ impl Names {
                 let part = |(op, reply)| (op, self.reply(reply));
                 Reply::Multi(parts.into_iter().map(|each| each.map(part)).collect())
             }
-            Reply::Empty | Reply::Number(_) => reply,
+            Reply::Empty | Reply::Number(_) | Reply::EncodedNames(..) => reply,
         }
     }
 }

@@ -21,7 +21,9 @@ pub const NEWEST: &str = "3.9.4";
 
 /// The class path of a release that Debian lacks.
 pub fn class_path_of(release: &str) -> String {
-    let fetch = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fetch-apache");
+    // The benchmark shares this file, from another directory.
+    let above = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    let fetch = above.map(|dir| dir.join("tests/fetch-apache")).find(|it| it.exists()).unwrap();
     let jars = super::run(Command::new(fetch).arg(release));
     format!("{}/*:/usr/share/java/slf4j-api.jar:/usr/share/java/slf4j-simple.jar", jars.trim())
 }

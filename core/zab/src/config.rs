@@ -83,6 +83,8 @@ pub struct Config {
     pub sync_limit: u32,
     /// `snapCount`: about how many transactions lie between two snapshots.
     pub snap_count: u64,
+    /// Whether a large state, whose snapshot is more work, raises that count.
+    pub snap_count_grows: bool,
     pub snap_size: SnapSize,
     /// Whether a DIFF may come from the disk log (`snapshotSizeFactor` ≥ 0).
     pub diff_from_log: bool,
@@ -104,6 +106,7 @@ impl Config {
             init_limit: 10,
             sync_limit: 5,
             snap_count: 100_000,
+            snap_count_grows: false,
             snap_size: SnapSize::Proportional,
             diff_from_log: true,
             early_finalize: false,
@@ -131,6 +134,14 @@ impl Config {
 
     pub fn is_observer(&self) -> bool {
         self.members().observers.contains(&self.id)
+    }
+
+    /// How many transactions may lie between two snapshots of a state of `data` bytes. One for
+    /// every 128 bytes keeps a write's share of the snapshots the same as the state grows. The
+    /// upper bound keeps a restart short.
+    pub fn snap_count_for(&self, data: u64) -> u64 {
+        let most = self.snap_count.saturating_mul(if self.snap_count_grows { 10 } else { 1 });
+        (data / 128).clamp(self.snap_count, most)
     }
 
     pub fn init_timeout(&self) -> Duration {

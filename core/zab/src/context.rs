@@ -183,8 +183,9 @@ impl<A: App> Cx<'_, A> {
     pub fn snapshot_if_due(&mut self) {
         let eighths = self.id().0.rem_euclid(8).unsigned_abs();
         let staggered = |limit: u64| limit - (limit / 2).saturating_mul(eighths) / 8;
-        let count = staggered(self.config().snap_count);
-        let bytes = staggered(self.config().snap_size.limit(A::size(self.state)));
+        let size = A::size(self.state);
+        let count = staggered(self.config().snap_count_for(size));
+        let bytes = staggered(self.config().snap_size.limit(size));
         if self.local.history.take_snapshot_due(count, bytes) {
             let zxid = self.local.history.applied();
             self.explain_txn(|| Decision::SnapshotTaken { zxid });

@@ -65,7 +65,9 @@ fn settings_reach_their_fields() {
     )
     .unwrap();
     assert_eq!(config.log_dir, Path::new("/logs"));
-    assert_eq!((config.node.snap_count, config.node.diff_from_log), (1000, false));
+    assert_eq!((config.node.snap_count_for(1 << 30), config.node.diff_from_log), (1000, false));
+    let unset = [0, 128 << 18, 1 << 40].map(|bytes| with("").unwrap().node.snap_count_for(bytes));
+    assert_eq!(unset, [100_000, 1 << 18, 1_000_000]);
     let storage::Settings { pre_alloc, commit_log_count, snap_retain_count, .. } = config.storage;
     assert_eq!((pre_alloc, commit_log_count, snap_retain_count), (16 << 10, 700, 5));
     assert_eq!(config.purge_interval, Some(Duration::from_secs(7200)));

@@ -240,6 +240,7 @@ fn node(
             _ => SnapSize::Unlimited,
         }),
         snap_count: at_least(file, "snapCount", 2).map_or(config.snap_count, u64::from),
+        snap_count_grows: !file.has("snapCount"),
         diff_from_log: storage.snapshot_size_factor >= 0.0,
         early_finalize: true,
         reconfig_enabled: file.flag("reconfigEnabled").unwrap_or(false),

@@ -15,6 +15,10 @@ const PREFIX_LEN: usize = 12;
 /// In a transaction's header, the session and the cxid come before the zxid.
 const ZXID_OFFSET: usize = 12;
 
+pub(crate) fn adler32(bytes: &[u8]) -> u32 {
+    simd_adler32::adler32(&bytes)
+}
+
 /// A log file's header. After the magic comes a database id, which Apache leaves at 0 and never
 /// reads. We store the last zxid before this file there, so that we notice if an earlier file loses
 /// its end.
@@ -28,7 +32,7 @@ pub fn parse_header(bytes: &[u8]) -> Option<Zxid> {
 }
 
 pub fn put_record(out: &mut Vec<u8>, txn: &Txn) {
-    out.put_u64(adler2::adler32_slice(&txn.bytes).into());
+    out.put_u64(adler32(&txn.bytes).into());
     out.put_buffer(Some(&txn.bytes));
     out.put_u8(END_OF_RECORD);
 }
@@ -56,7 +60,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn is_intact(&self) -> bool {
-        self.checksum == i64::from(adler2::adler32_slice(self.txn))
+        self.checksum == i64::from(adler32(self.txn))
     }
 
     /// The record's size in the file, in bytes.
@@ -82,7 +86,7 @@ pub fn is_record_with_wrong_length(bytes: &[u8]) -> bool {
     else {
         return false;
     };
-    u64::from_be_bytes(*checksum) == u64::from(adler2::adler32_slice(txn))
+    u64::from_be_bytes(*checksum) == u64::from(adler32(txn))
 }
 
 /// Ends each batch of records that zabscope writes, until the next batch overwrites it.

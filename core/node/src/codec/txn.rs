@@ -2,7 +2,7 @@
 
 use bytes::{BufMut, Bytes};
 
-use super::jute::{DecodeError, Put, Reader};
+use super::jute::{DecodeError, Put, Reader, put_sized};
 use super::records::{put_acl, read_acl};
 use crate::model::Lifetime;
 use crate::model::op::{self, Code};
@@ -83,6 +83,7 @@ impl<'a> Body<'a> {
         let (path, data) = match self {
             Self::Create(create) => (&*create.path, create.data),
             Self::SetData(set) => (set.path, set.data),
+            Self::Multi(parts) => return parts.iter().map(|part| 48 + part.payload_len()).sum(),
             _ => return 0,
         };
         path.len() + data.map_or(0, <[u8]>::len)
@@ -143,10 +144,8 @@ impl<'a> Body<'a> {
                 out.put_i32(*version);
             }
             Self::Multi(parts) => out.put_list(parts, |out, part| {
-                let mut bytes = Vec::new();
-                part.put(&mut bytes);
                 out.put_i32(part.op());
-                out.put_buffer(Some(&bytes));
+                put_sized(out, |out| part.put(out));
             }),
             Self::CreateSession { timeout_ms } => out.put_i32(*timeout_ms),
             Self::CloseSession { ephemerals } => out.put_list(ephemerals, |o, p| o.put_str(p)),

@@ -123,7 +123,10 @@ impl Database {
     fn set_data(&mut self, set: &SetData, zxid: Zxid, time_ms: i64) -> Option<&Znode> {
         self.tree.update(set.path, |node| {
             node.meta.mark_data_set(set, zxid, time_ms);
-            node.data = set.data.map(Box::from);
+            match (&mut node.data, set.data) {
+                (Some(old), Some(new)) if old.len() == new.len() => old.copy_from_slice(new),
+                (old, new) => *old = new.map(Box::from),
+            }
         })
     }
 
@@ -144,7 +147,7 @@ impl Database {
         let node = Znode { meta: Meta::created(create, header), data: create.data.map(Box::from) };
         let kind = ChangeKind::Created { parent_acl: parent.acl() };
         observe(Change { kind, path, node: &node });
-        self.tree.insert(path, node);
+        self.tree.insert(path.into(), node);
     }
 
     fn delete(&mut self, path: &str, zxid: Zxid, observe: &mut impl FnMut(Change)) {

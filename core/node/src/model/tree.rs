@@ -1,4 +1,4 @@
-//! The znodes, in one persistent map sorted by path.
+//! The znodes, in a hash map by path, with a sorted set of the paths beside it. Clones share both.
 //!
 //! In that order a parent precedes its children, and a node's descendants lie side by
 //! side. So no node lists its children, and nothing here recurses.
@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
 
-use super::{Acl, Identity, Lifetime, Perms, StoredStat, Znode, path};
+use super::{Acl, Identity, Lifetime, PathMap, Perms, StoredStat, Znode, path};
 use crate::SessionId;
 
 #[derive(Clone, Debug)]
 pub struct Tree {
-    nodes: OrdMap<Arc<str>, Arc<Znode>>,
+    nodes: PathMap<Arc<Znode>>,
+    paths: OrdSet<Arc<str>>,
     /// The nodes that are not persistent, by their packed lifetime.
     owned: OrdSet<(i64, Arc<str>)>,
     /// Each distinct ACL, and how many nodes share it.
@@ -26,8 +27,8 @@ pub struct Tree {
 impl Tree {
     /// An empty tree, without even a root.
     pub(crate) fn bare() -> Self {
-        let (nodes, owned, acls) = Default::default();
-        Self { nodes, owned, acls, digest: 0, size: 0, ephemerals: 0 }
+        let (nodes, paths, owned, acls) = Default::default();
+        Self { nodes, paths, owned, acls, digest: 0, size: 0, ephemerals: 0 }
     }
 
     pub fn get(&self, path: &str) -> Option<&Znode> {
@@ -43,19 +44,23 @@ impl Tree {
         &'a self,
         from: Bound<&str>,
     ) -> impl Iterator<Item = (&'a Arc<str>, &'a Znode)> + use<'a> {
-        self.nodes.range::<_, str>((from, Unbounded)).map(|(path, node)| (path, &**node))
+        self.paths_from(from).map(|path| (path, self.get(path).expect("each path has its node")))
+    }
+
+    fn paths_from<'a>(&'a self, from: Bound<&str>) -> impl Iterator<Item = &'a Arc<str>> + use<'a> {
+        self.paths.range::<_, str>((from, Unbounded))
     }
 
     /// The names of a node's children, sorted.
     pub fn children(&self, path: &str) -> Vec<&str> {
         let prefix = prefix_below(path);
         let mut names = Vec::new();
-        let mut rest = self.range(Excluded(&prefix));
-        while let Some(below) = rest.next().and_then(|(path, _)| path.strip_prefix(&prefix)) {
+        let mut rest = self.paths_from(Excluded(&prefix));
+        while let Some(below) = rest.next().and_then(|path| path.strip_prefix(&prefix)) {
             match below.split_once('/') {
                 None => names.push(below),
                 // Leap over this child's descendants: '0' is the character after '/'.
-                Some((child, _)) => rest = self.range(Included(&format!("{prefix}{child}0"))),
+                Some((child, _)) => rest = self.paths_from(Included(&format!("{prefix}{child}0"))),
             }
         }
         names
@@ -63,7 +68,7 @@ impl Tree {
 
     pub fn descendants(&self, path: &str) -> impl Iterator<Item = &Arc<str>> + use<'_> {
         let prefix = prefix_below(path);
-        let paths = self.range(Excluded(&prefix)).map(|(path, _)| path);
+        let paths = self.paths_from(Excluded(&prefix));
         paths.take_while(move |path| path.starts_with(&prefix))
     }
 
@@ -120,8 +125,7 @@ impl Tree {
             _ => return false,
         }
         let expected = self.nodes.len() + siblings.len();
-        let admitted = Vec::from_iter(siblings.into_iter().map(|each| self.admit(each)));
-        self.nodes.extend(admitted);
+        siblings.into_iter().for_each(|(path, node)| self.insert(path, node));
         self.nodes.len() == expected
     }
 
@@ -140,13 +144,7 @@ impl Tree {
     }
 
     /// No node may exist at `path` yet. The caller updates the parent's child count.
-    pub(crate) fn insert(&mut self, path: &str, node: Znode) {
-        let (path, node) = self.admit((path.into(), node));
-        self.nodes.insert(path, node);
-    }
-
-    /// Adds a node to the indexes, counters and digest. The caller inserts it into `nodes`.
-    fn admit(&mut self, (path, mut node): (Arc<str>, Znode)) -> (Arc<str>, Arc<Znode>) {
+    pub(crate) fn insert(&mut self, path: Arc<str>, mut node: Znode) {
         node.meta.acl = self.share_acl(&node.meta.acl);
         self.digest = self.digest.wrapping_add(node.meta.digest(&path));
         self.size += (path.len() + node.data_len()) as u64;
@@ -154,17 +152,21 @@ impl Tree {
         if node.lifetime() != Lifetime::Persistent {
             self.owned.insert((node.meta.stat.owner, path.clone()));
         }
-        (path, Arc::new(node))
+        self.paths.insert(path.clone());
+        self.nodes.insert(path, Arc::new(node));
     }
 
     /// The caller updates the parent's child count.
     pub(crate) fn remove(&mut self, path: &str) -> Option<Arc<Znode>> {
-        let (path, node) = self.nodes.remove_with_key(path)?;
+        let (path, node) = self.nodes.remove(path)?;
+        self.paths.remove(&path);
         self.release_acl(node.acl());
         self.digest = self.digest.wrapping_sub(node.meta.digest(&path));
         self.size -= (path.len() + node.data_len()) as u64;
         self.ephemerals -= u64::from(node.lifetime().session().is_some());
-        self.owned.remove(&(node.meta.stat.owner, path));
+        if node.lifetime() != Lifetime::Persistent {
+            self.owned.remove(&(node.meta.stat.owner, path));
+        }
         Some(node)
     }
 

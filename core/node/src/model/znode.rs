@@ -1,7 +1,6 @@
 //! One node of the tree, and how each kind of change updates its stat.
 
 use bytes::BufMut;
-use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
 use super::txn::{Create, Header, SetData};
 use super::{Acl, path};
@@ -224,8 +223,7 @@ fn content_crc(path: &str, data: Option<&[u8]>) -> u32 {
 
 /// Continues the CRC-32 `crc` over `bytes`.
 fn extend_crc(crc: u32, bytes: &[u8]) -> u32 {
-    static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
-    let mut digest = CRC.digest_with_initial((!crc).reverse_bits());
-    digest.update(bytes);
-    digest.finalize()
+    let mut hasher = crc32fast::Hasher::new_with_initial(crc);
+    hasher.update(bytes);
+    hasher.finalize()
 }

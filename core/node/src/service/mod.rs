@@ -12,6 +12,7 @@ mod connect;
 mod connection;
 mod expiry;
 mod leader;
+mod listings;
 mod order;
 mod password;
 mod pending;
@@ -78,6 +79,7 @@ pub struct Service {
     zxid: Zxid,
     leadership: Option<Leadership>,
     connections: Connections,
+    listings: listings::Listings,
     /// A learner's sessions that were heard from since the last PING, and their timeouts.
     touched: BTreeMap<SessionId, i32>,
     /// The links that wait for the leader to answer a `sync`, oldest first.
@@ -99,6 +101,7 @@ impl Service {
             zxid: Zxid::ZERO,
             leadership: None,
             connections: Connections::default(),
+            listings: Default::default(),
             touched: BTreeMap::new(),
             syncing: VecDeque::new(),
             revalidating: VecDeque::new(),
@@ -145,6 +148,7 @@ impl Service {
             self.connections.close(link, out);
         }
         (self.term, self.leadership) = (None, None);
+        self.listings = Default::default();
         self.touched.clear();
         self.syncing.clear();
         self.revalidating.clear();

@@ -151,6 +151,7 @@ impl Service {
         let mut view = View {
             tree,
             watches: &mut connections.watches,
+            listings: &mut self.listings,
             link,
             session: connection.session.session,
             client: &connection.identities,

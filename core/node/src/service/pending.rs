@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use crate::model::op::Code;
-use crate::model::{Lifetime, Meta, Tree};
+use crate::model::{Lifetime, Meta, PathMap, Tree};
 use crate::{SessionId, Zxid};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pending {
     /// Each node's newest change; `None` deletes it.
-    nodes: BTreeMap<Arc<str>, (Zxid, Option<Meta>)>,
+    nodes: PathMap<(Zxid, Option<Meta>)>,
     /// Every change, oldest first, with the node's owner if it is ephemeral.
     changes: VecDeque<(Zxid, Arc<str>, Option<SessionId>)>,
     /// The changes to ephemerals, by owner.

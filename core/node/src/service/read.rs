@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::listings::Listings;
 use super::watches::{Kinds, Watches};
 use crate::codec::client::{EventKind, Op, Reply, WatchEvent, WatchLists};
 use crate::model::op::Code;
@@ -16,6 +17,7 @@ pub const MAX_MULTI_READ_FRAMES: usize = 8;
 pub struct View<'a, 'w> {
     pub tree: &'a Tree,
     pub watches: &'w mut Watches,
+    pub listings: &'w mut Listings,
     pub link: LinkId,
     pub session: SessionId,
     pub client: &'w [Identity],
@@ -41,7 +43,7 @@ impl<'a> View<'a, '_> {
             Op::GetChildren { path, watch, with_stat } => {
                 let node = self.readable(path)?;
                 self.watch_if(watch, path, Kinds::CHILDREN);
-                Reply::Names(self.tree.children(or_root(path)), with_stat.then(|| node.stat()))
+                self.listings.children(self.tree, or_root(path), node.stat(), with_stat)
             }
             Op::GetAcl { path } => self.get_acl(path)?,
             Op::GetAllChildrenNumber { path } => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::LinkId;
 use crate::codec::client::{EventKind, WatchEvent};
-use crate::model::path;
+use crate::model::{PathMap, path};
 
 /// About what a watch takes in memory, besides its path.
 const BYTES_PER_WATCH: u64 = 256;
@@ -61,7 +61,7 @@ impl Kinds {
     }
 }
 
-type ByPath = BTreeMap<Arc<str>, BTreeMap<LinkId, Kinds>>;
+type ByPath = PathMap<BTreeMap<LinkId, Kinds>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Watches {
@@ -80,7 +80,7 @@ pub struct Reach(Arc<str>, Kinds);
 
 #[derive(Clone, Debug, Default)]
 struct Watcher {
-    paths: BTreeSet<Arc<str>>,
+    paths: PathMap<()>,
     bytes: u64,
 }
 
@@ -106,10 +106,8 @@ impl Watches {
     }
 
     pub fn remove_all(&mut self, link: LinkId) {
-        while let Some(path) = self.by_link.get(&link).and_then(|each| each.paths.first().cloned())
-        {
-            self.remove(link, &path, Kinds::ANY);
-        }
+        let paths = self.by_link.get(&link).map(|each| Vec::from_iter(each.paths.paths().cloned()));
+        paths.into_iter().flatten().for_each(|path| self.remove(link, &path, Kinds::ANY));
     }
 
     fn kinds(&self, link: LinkId, path: &str) -> Kinds {
@@ -123,26 +121,30 @@ impl Watches {
         if new == old {
             return;
         }
-        let shared = self.one_shot.get_key_value(path).or(self.lasting.get_key_value(path));
+        let shared = self.one_shot.entry(path).or(self.lasting.entry(path));
         let path: Arc<str> = shared.map_or_else(|| path.into(), |(path, _)| path.clone());
         self.count = self.count + new.count() - old.count();
         self.revision += u64::from(old.among(Kinds::LASTING) != new.among(Kinds::LASTING));
         for (watches, class) in
             [(&mut self.one_shot, Kinds::ONE_SHOT), (&mut self.lasting, Kinds::LASTING)]
         {
-            if new.meets(class) {
-                watches.entry(path.clone()).or_default().insert(link, new.among(class));
-            } else if let Some(links) = watches.get_mut(&path) {
-                links.remove(&link);
-                if links.is_empty() {
-                    watches.remove(&path);
+            match (watches.get_mut(&path), new.among(class)) {
+                (Some(links), kinds) if new.meets(class) => _ = links.insert(link, kinds),
+                (None, kinds) if new.meets(class) => {
+                    watches.insert(path.clone(), [(link, kinds)].into())
                 }
+                (Some(links), _) => {
+                    if links.remove(&link).is_some() && links.is_empty() {
+                        watches.remove(&path);
+                    }
+                }
+                (None, _) => {}
             }
         }
         let (watcher, bytes) =
             (self.by_link.entry(link).or_default(), BYTES_PER_WATCH + path.len() as u64);
         if !old.meets(Kinds::ANY) {
-            watcher.paths.insert(path);
+            watcher.paths.insert(path, ());
             watcher.bytes += bytes;
         } else if !new.meets(Kinds::ANY) {
             watcher.paths.remove(&path);
@@ -175,8 +177,7 @@ impl Watches {
         if self.lasting.is_empty() {
             return None;
         }
-        let watched =
-            |(path, kinds)| Some(Reach(self.lasting.get_key_value(path)?.0.clone(), kinds));
+        let watched = |(path, kinds)| Some(Reach(self.lasting.entry(path)?.0.clone(), kinds));
         places_that_hear(event).find_map(watched)
     }
 
@@ -188,7 +189,9 @@ impl Watches {
 
     /// Each watched path, with the connection that watches it.
     pub fn all(&self) -> impl Iterator<Item = (LinkId, &str)> {
-        self.by_link.iter().flat_map(|(link, each)| each.paths.iter().map(|path| (*link, &**path)))
+        self.by_link.iter().flat_map(|(link, each)| {
+            BTreeSet::from_iter(each.paths.paths()).into_iter().map(|path| (*link, &**path))
+        })
     }
 
     pub fn count(&self) -> u64 {
@@ -200,8 +203,8 @@ impl Watches {
     }
 
     pub fn data_counts(&self) -> WatchCounts {
-        let (links, paths): (BTreeSet<_>, BTreeSet<_>) = self.on_data().unzip();
-        let watches = self.on_data().count() as u64;
+        let (links, paths): (Vec<_>, BTreeSet<_>) = self.on_data().unzip();
+        let (watches, links) = (links.len() as u64, BTreeSet::from_iter(links));
         WatchCounts { connections: links.len() as u64, paths: paths.len() as u64, watches }
     }
 }

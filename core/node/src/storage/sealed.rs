@@ -3,11 +3,12 @@
 use bytes::BufMut;
 
 use crate::codec::jute::{DecodeError, Reader};
+use crate::codec::log::adler32;
 
 pub(super) fn encode(magic: &[u8; 4], fields: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut bytes = magic.to_vec();
     fields(&mut bytes);
-    bytes.put_u32(adler2::adler32_slice(&bytes));
+    bytes.put_u32(adler32(&bytes));
     bytes
 }
 
@@ -19,6 +20,6 @@ pub(super) fn decode<T>(
 ) -> Option<T> {
     let mut reader = Reader::new(bytes.strip_prefix(magic)?);
     let value = fields(&mut reader).ok()?;
-    let checksum = adler2::adler32_slice(&bytes[..bytes.len() - reader.rest().len()]);
+    let checksum = adler32(&bytes[..bytes.len() - reader.rest().len()]);
     reader.rest().starts_with(&checksum.to_be_bytes()).then_some(value)
 }

@@ -1,7 +1,7 @@
 //! The file `snapshot.<zxid>`: a header, the body, and a seal that holds their checksum.
 
-use adler2::Adler32;
 use bytes::BufMut;
+use simd_adler32::Adler32;
 
 use super::files::FilesExt;
 use super::source::Source;
@@ -48,7 +48,7 @@ pub(super) fn save(
         files.create(draft)?;
         let (mut checksum, mut offset, mut synced) = (Adler32::new(), 0, 0);
         for piece in [HEADER[..].into()].into_iter().chain(Encoder::new(database.clone())) {
-            checksum.write_slice(&piece);
+            checksum.write(&piece);
             files.write(draft, offset, &piece)?;
             offset += piece.len() as u64;
             if offset - synced >= max_unsynced {
@@ -70,13 +70,13 @@ pub(super) fn load<F: Files>(files: &mut F, zxid: Zxid) -> Result<Database, Stor
     }
     source.consume(HEADER.len());
     let mut checksum = Adler32::new();
-    checksum.write_slice(HEADER);
+    checksum.write(HEADER);
     // The size of the file bounds each field.
     let mut decoder = Decoder::new(i32::MAX as usize);
     let database = loop {
         let decoded = decoder.feed(source.bytes()).map_err(|why| damaged(files, why))?;
         let used = decoded.as_ref().map_or(source.bytes().len(), |(_, used)| *used);
-        checksum.write_slice(&source.bytes()[..used]);
+        checksum.write(&source.bytes()[..used]);
         source.consume(used);
         match decoded {
             Some((database, _)) => break database,
@@ -93,7 +93,7 @@ pub(super) fn load<F: Files>(files: &mut F, zxid: Zxid) -> Result<Database, Stor
 
 fn seal(checksum: &Adler32) -> Vec<u8> {
     let mut seal = Vec::new();
-    seal.put_u64(checksum.checksum().into());
+    seal.put_u64(checksum.finish().into());
     seal.put_str("/");
     seal
 }

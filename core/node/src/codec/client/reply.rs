@@ -49,6 +49,8 @@ pub enum Reply<'a> {
     Acl(Acl, Stat),
     /// Children, with a Stat for `getChildren2`; or ephemerals.
     Names(Vec<&'a str>, Option<Stat>),
+    /// `Names`, from [`Reply::encode_names`]. Decoding never gives this.
+    EncodedNames(Bytes, Option<Stat>),
     Number(i32),
     Identities(Vec<Identity>),
     /// Each part's operation and result. In a multi that failed every part is an error: `OK` before
@@ -62,6 +64,12 @@ impl<'a> Reply<'a> {
         let reply = result.as_ref().unwrap_or(&Self::Empty);
         let mut out = ReplyHeader { xid, zxid, code }.begin_frame(reply.len_hint());
         reply.put(&mut out);
+        out.into()
+    }
+
+    pub(crate) fn encode_names(names: &[&str]) -> Bytes {
+        let mut out = Vec::new();
+        put_paths(&mut out, names);
         out.into()
     }
 
@@ -85,6 +93,7 @@ impl<'a> Reply<'a> {
             Self::Path(path, stat) => 4 + path.len() + stat_len(stat),
             Self::Stat(_) => STAT_LEN,
             Self::Data(data, _) => 4 + data.map_or(0, <[u8]>::len) + STAT_LEN,
+            Self::EncodedNames(names, stat) => names.len() + stat_len(stat),
             Self::Names(names, stat) => {
                 4 + names.iter().map(|name| 4 + name.len()).sum::<usize>() + stat_len(stat)
             }
@@ -116,6 +125,7 @@ impl<'a> Reply<'a> {
             Self::Data(data, _) => out.put_buffer(*data),
             Self::Acl(acl, _) => put_acl(out, acl),
             Self::Names(names, _) => put_paths(out, names),
+            Self::EncodedNames(names, _) => out.put_slice(names),
             Self::Number(number) => out.put_i32(*number),
             Self::Identities(identities) => out.put_list(identities, put_identity),
             Self::Multi(parts) => {
@@ -144,7 +154,9 @@ impl<'a> Reply<'a> {
     pub fn stat(&self) -> Option<&Stat> {
         match self {
             Self::Stat(stat) | Self::Data(_, stat) | Self::Acl(_, stat) => Some(stat),
-            Self::Path(_, stat) | Self::Names(_, stat) => stat.as_ref(),
+            Self::Path(_, stat) | Self::Names(_, stat) | Self::EncodedNames(_, stat) => {
+                stat.as_ref()
+            }
             _ => None,
         }
     }

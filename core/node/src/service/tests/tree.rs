@@ -102,3 +102,23 @@ fn a_deep_path_needs_no_deep_stack() {
         .join()
         .unwrap();
 }
+
+#[test]
+fn a_long_list_of_children_follows_every_change() {
+    let mut rig = Rig::new();
+    let (client, list) =
+        (rig.connect(FOLLOWER), Op::GetChildren { path: "/a", watch: false, with_stat: true });
+    rig.run(client, &[create("/a", PERSISTENT)]);
+    rig.run(client, &vec![create("/a/n", SEQUENTIAL); 100]);
+    let swap = Op::Multi(vec![delete("/a/n0000000001"), create("/a/b", PERSISTENT)]);
+    for (change, first, count) in [
+        (set("/a", b"1"), "n0000000000", 100),
+        (set("/a", b"2"), "n0000000000", 100),
+        (delete("/a/n0000000000"), "n0000000001", 99),
+        (swap, "b", 99),
+    ] {
+        rig.run(client, &[change]);
+        let Ok(Reply::Names(names, Some(stat))) = rig.call(client, &list) else { panic!() };
+        assert_eq!((names[0], names.len(), stat.num_children), (first, count, count as i32));
+    }
+}
