@@ -118,12 +118,17 @@ impl<'a> Fields<'a> {
         match datagram {
             Datagram::Poll { .. } => _ = self.int("xid")?,
             Datagram::Answer { .. } => {
-                (self.int("xid")?, self.long("sid")?, self.long("leader")?, self.zxid()?);
+                self.int("xid")?;
+                self.long("sid")?;
+                self.long("leader")?;
+                self.zxid()?;
             }
             _ => _ = (self.int("type")?, self.long("tag")?, self.int("state")?),
         }
         if let Datagram::Vote { .. } | Datagram::Ack { .. } = datagram {
-            (self.long("leader")?, self.zxid()?, self.long("epoch")?);
+            self.long("leader")?;
+            self.zxid()?;
+            self.long("epoch")?;
         }
         if let Datagram::Vote { .. } | Datagram::Challenge { .. } = datagram {
             self.long("challenge")?;

@@ -72,12 +72,11 @@ pub fn read(
     for (number, ids, index) in lists {
         for id in ids {
             let weight = weights.get(&id).copied().unwrap_or(1);
-            if grouped.contains_key(&id) {
-                report(index, Mistake::Twice(id));
-            } else if !is_voter(&id) && weight > 0 {
+            if !is_voter(&id) && weight > 0 {
                 report(index, Mistake::NoVoter(number, id));
+            } else if grouped.insert(id, weight).is_some() {
+                report(index, Mistake::Twice(id));
             } else {
-                grouped.insert(id, weight);
                 groups.entry(number).or_default().insert(id, weight);
             }
         }
