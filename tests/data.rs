@@ -131,3 +131,29 @@ fn backups_taken_under_load_restore_all_that_was_acknowledged_before_them() {
     );
     assert!(e[1].zxid().unwrap() > after);
 }
+
+#[test]
+fn neither_an_interrupted_restore_nor_a_forgotten_log_dir_passes_for_an_empty_tree() {
+    let mut e = Ensemble::ours(1);
+    let (dir, logs, backup) = (e[1].dir.clone(), e[1].dir.join("logs"), e[1].dir.join("backup"));
+    e = e.with(&format!("dataLogDir={}", logs.display())).started();
+    write(&mut e[1].connect(), 3, b"x");
+    assert!(zabscope("backup", &[&dir, &backup], "").1.contains("give --log-dir"));
+    assert!(zabscope("backup", &[&e[1].cfg(), &backup], "").1.starts_with("Wrote 7 znodes"));
+    e[1].wipe();
+    fs::remove_dir_all(logs).unwrap();
+
+    let mut restore = Command::new("strace");
+    restore.args(["-f", "-o", "/dev/null", "-e", "inject=rename:signal=KILL:when=4"]);
+    assert!(
+        !restore
+            .arg(crate::binary())
+            .arg("restore")
+            .arg(&backup)
+            .arg(e[1].cfg())
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(e.refusal(1).contains("restore was interrupted"));
+}

@@ -89,7 +89,20 @@ fn a_wrong_certificate_is_refused_with_its_reason_and_a_good_one_is_taken_withou
         e.start(1);
     }
     e[2].await_log("keeps its old certificates");
+    fs::copy(ca.path("old.pem"), ca.path("second.pem")).unwrap();
+    e[2].await_log("second.pem has expired");
+    let doctor = Command::new(crate::binary()).arg("doctor").arg(e[1].cfg()).output().unwrap();
+    let (report, notes) =
+        (String::from_utf8(doctor.stdout).unwrap(), String::from_utf8(doctor.stderr).unwrap());
+    assert!(
+        notes.contains("server 2: its certificate is for another host")
+            && !report.contains("frozen"),
+        "{notes}{report}"
+    );
     fs::copy(ca.path("member.pem"), ca.path("second.pem")).unwrap();
+    e[2].await_log("a certificate for 127.0.0.1, localhost");
+    e[1].kill();
+    e.start(1);
     e.await_leader();
     assert_eq!(e[2].log().matches("starts as S2").count(), 1);
 }

@@ -26,7 +26,7 @@ const LOOK: &str = r#"
         const named = pattern => new Set(text.match(pattern) ?? []);
         for (const it of all('#guide .words > p, #guide button, [data-action=back], [data-action=step]'))
             need(it.textContent, shows(it));
-        if (find('.majorities, .canvas')) return missing;
+        if (find('.majorities, .elections, .canvas')) return missing;
         for (const name of named(/\bS\d\b/g)) {
             const card = find(`[data-server="${name[1]}"]`);
             need(name, shows(card) && shows(card.querySelector('.state, .absence')));

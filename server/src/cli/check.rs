@@ -31,6 +31,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         remark(format_args!("warning: {why:#}"));
     }
     let keys = Keys::load(&config.tls)?;
+    for flaw in keys.flaws(config.own.as_ref().map(|own| &*own.host)) {
+        remark(format_args!("warning: {flaw}"));
+    }
     let report =
         if args.json { config.summary().to_string() } else { explain(&config, &keys).join("\n") };
     writeln!(Stdout, "{report}")?;
@@ -70,7 +73,14 @@ fn explain(config: &ServerConfig, keys: &Keys) -> Vec<String> {
     });
     let rows = [
         ("Tick", format!("{} ms", config.node.tick.as_millis())),
-        ("Clients", config.client.as_ref().map_or("none".into(), Address::to_string)),
+        (
+            "Clients",
+            config
+                .client
+                .as_ref()
+                .or(tls.secure_client.as_ref())
+                .map_or("none".into(), Address::to_string),
+        ),
         ("HTTP", http),
         ("Snapshots", config.data_dir.join("version-2").display().to_string()),
         ("Logs", config.log_dir.join("version-2").display().to_string()),

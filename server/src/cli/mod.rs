@@ -17,6 +17,7 @@ mod server;
 mod sim;
 mod teaching;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use crate::terminal::{Stdout, remark};
@@ -89,8 +90,10 @@ pub fn main() -> ExitCode {
         Command::Backup(args) => data::backup::backup(args),
         Command::Restore(args) => data::backup::restore(args),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "zabscope", &mut Stdout);
-            Ok(ExitCode::SUCCESS)
+            // It would panic if it could not write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "zabscope", &mut script);
+            Stdout.write_all(&script).map(|()| ExitCode::SUCCESS).map_err(Into::into)
         }
     };
     result.unwrap_or_else(|error| {

@@ -29,9 +29,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let format = args.log_format;
+    logging::init(format);
+    match (serve(args), format) {
+        (Err(error), logging::Format::Json) => {
+            tracing::error!("{error:#}");
+            Ok(ExitCode::FAILURE)
+        }
+        (result, _) => result.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn serve(args: Args) -> anyhow::Result<()> {
     let config = ServerConfig::load(&args.config)?;
     platform::return_freed_memory();
-    logging::init(args.log_format);
     platform::exit_on_panic();
     super::block_on(async {
         let signal = platform::stop_signal()?;
@@ -44,8 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         let detours = args.via.into_iter().collect();
         daemon::run(config, daemon::ForDemo { detours, shows_data: args.show_data }, stop).await
-    })?;
-    Ok(ExitCode::SUCCESS)
+    })
 }
 
 fn detour(text: &str) -> anyhow::Result<(ServerId, Member)> {

@@ -67,6 +67,7 @@ pub async fn run(
     let room_to_grow = if config.node.reconfig_enabled { PEERS_TO_COME } else { 0 };
     let descriptors = Descriptors::claim(config.servers.len().saturating_sub(1) + room_to_grow)?;
     let keys = Keys::load(&config.tls)?.reloading();
+    keys.flaws(config.own.as_ref().map(|own| &*own.host)).iter().for_each(|flaw| warn!("{flaw}"));
     let (store, recovered) = storage::open(&config)?;
     announce(&config, &recovered);
     for (whom, tls) in [("peers", &keys.peers), ("clients", &keys.clients)] {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use rustls::client::Resumption;
 use rustls::crypto::{CryptoProvider, ring};
+use rustls::pki_types::CertificateDer;
 use rustls::server::NoServerSessionStorage;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, ServerConfig, SupportedProtocolVersion, version};
 
 use super::names;
-use super::stores::{Stores, name};
+use super::stores::{Stores, name, with_public_half};
 use super::trust::Trust;
 use crate::config::TlsSettings;
 
@@ -20,12 +21,13 @@ pub struct Contexts {
     pub server: Arc<ServerConfig>,
     pub client: Arc<ClientConfig>,
     pub stores: Arc<Stores>,
-    pub description: String,
+    /// The certificate that we show.
+    pub own: CertificateDer<'static>,
 }
 
 impl fmt::Debug for Contexts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.description)
+        f.write_str(&names::describe(&self.own))
     }
 }
 
@@ -33,21 +35,26 @@ impl Contexts {
     pub fn new(settings: &TlsSettings, stores: &Stores) -> anyhow::Result<Self> {
         let (provider, versions) = (Arc::new(provider(settings)?), versions(settings)?);
         let (own, file) = (stores.key.open(&settings.key_store)?, name(&settings.key_store));
-        let description = own.chain.first().map(names::describe);
-        let (key, description) = own
+        let shown = own.chain.first().cloned();
+        let (key, shown) = own
             .key
-            .zip(description)
+            .zip(shown)
             .with_context(|| format!("{file} must hold both a private key and its certificate"))?;
+        let key = with_public_half(&key, &shown).unwrap_or(key);
         let own = CertifiedKey::from_der(own.chain, key, &provider);
         let own = Arc::new(SingleCertAndKey::from(
-            own.with_context(|| format!("cannot use the key in {file}"))?,
+            own.with_context(|| format!("cannot use the key in {file}. It must be RSA with 2,048 bits or more, P-256, P-384 or Ed25519, and its own certificate must come first and have version 3"))?,
         ));
 
         let mut trusted = Vec::new();
         if let Some((store, file)) = stores.trust.as_ref().zip(settings.trust_store.as_ref()) {
             let content = store.open(file)?;
             trusted = [content.chain, content.others].concat();
-            ensure!(!trusted.is_empty(), "{} holds no certificate", name(file));
+            ensure!(
+                !trusted.is_empty(),
+                "{} holds no certificate to trust; `keytool -importcert` adds one",
+                name(file)
+            );
         }
         let trust = Arc::new(Trust::new(trusted, settings.client_auth, provider.clone()));
 
@@ -68,7 +75,7 @@ impl Contexts {
             server: server.into(),
             client: client.into(),
             stores: stores.clone().into(),
-            description,
+            own: shown,
         })
     }
 }

@@ -5,12 +5,14 @@ mod names;
 mod stores;
 mod trust;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::net::IpAddr;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use jiff::Timestamp;
 use rustls::pki_types::{CertificateDer, ServerName};
 use tokio::net::TcpStream;
 use tokio::runtime;
@@ -24,6 +26,7 @@ use crate::config::{Takes, TlsSettings};
 use crate::logging::complain;
 use contexts::Contexts;
 use stores::Stores;
+pub(crate) use trust::explain;
 
 /// How long the other end may take over its part of a handshake.
 const HANDSHAKE: Duration = Duration::from_secs(10);
@@ -79,7 +82,23 @@ impl Tls {
 
     /// Says whose certificate we show, and until when it is valid.
     pub fn describe(&self) -> String {
-        self.contexts.borrow().description.clone()
+        names::describe(&self.contexts.borrow().own)
+    }
+
+    /// Why others may refuse our certificate, if they know us as `host`.
+    pub fn flaw(&self, host: Option<&str>) -> Option<String> {
+        let own = &self.contexts.borrow().own;
+        let is_foreign =
+            |host: &&str| self.settings.verifies_server_host && !names::covers(own, host);
+        let why = match host.filter(is_foreign) {
+            _ if names::end(own) < Timestamp::now() => "which has expired".to_owned(),
+            host => format!("which does not name {}", host?),
+        };
+        Some(format!(
+            "{} holds {}, {why}",
+            self.settings.key_store.path.display(),
+            names::describe(own)
+        ))
     }
 
     /// For a client that does its own I/O. It checks the server's issuer, but not its name.
@@ -107,7 +126,15 @@ impl Tls {
     fn reload(&self) -> anyhow::Result<()> {
         let stores = Stores::read(&self.settings)?;
         if stores != *self.contexts.borrow().stores {
-            self.contexts.send_replace(Contexts::new(&self.settings, &stores)?);
+            let new = Contexts::new(&self.settings, &stores)?;
+            let is_worse =
+                names::end(&new.own) < Timestamp::now() && new.own != self.contexts.borrow().own;
+            ensure!(
+                !is_worse,
+                "the new one in {} has expired",
+                self.settings.key_store.path.display()
+            );
+            self.contexts.send_replace(new);
             tracing::info!(
                 "has reloaded {}: {}",
                 self.settings.key_store.path.display(),
@@ -204,6 +231,12 @@ impl Keys {
             clients: load(&config.for_clients)?,
             http: load(&config.for_http)?,
         })
+    }
+
+    /// `host` is the one in this server's own line.
+    pub fn flaws(&self, host: Option<&str>) -> BTreeSet<String> {
+        let hosts = [(&self.peers, host), (&self.clients, None), (&self.http, None)];
+        hosts.into_iter().filter_map(|(tls, host)| tls.as_ref()?.flaw(host)).collect()
     }
 
     pub fn reloading(self) -> Self {

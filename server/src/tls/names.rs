@@ -46,11 +46,14 @@ pub fn validity(der: &CertificateDer) -> Option<RangeInclusive<u64>> {
     )
 }
 
+pub fn end(der: &CertificateDer) -> Timestamp {
+    validity(der)
+        .and_then(|valid| Timestamp::from_second(*valid.end() as i64).ok())
+        .unwrap_or_default()
+}
+
 pub fn describe(der: &CertificateDer) -> String {
-    let end = validity(der).and_then(|valid| Timestamp::from_second(*valid.end() as i64).ok());
-    let end = end.unwrap_or_default();
-    let state = if end < Timestamp::now() { "EXPIRED since" } else { "valid until" };
-    format!("a certificate for {}, {state} {end}", hosts(der).0.join(", "))
+    format!("a certificate for {}, valid until {}", hosts(der).0.join(", "), end(der))
 }
 
 /// Its alternative names or, as in Apache, else its common name. Also whether it is the former.

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 use p12_keystore::{KeyStoreEntry, Pkcs12ImportPolicy};
-use pkcs8::der::SecretDocument;
-use rustls::pki_types::pem::PemObject;
+use pkcs8::der::{Decode, Encode, SecretDocument};
+use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
+use sec1::EcPrivateKey;
 
 use crate::config::{StoreFile, StoreFormat, TlsSettings};
 
@@ -51,6 +52,8 @@ pub fn name(file: &StoreFile) -> String {
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    // Opening a pipe could wait for ever.
+    ensure!(path.metadata()?.is_file(), "it is not a file");
     let mut bytes = Vec::new();
     File::open(path)?.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_FILE_MIB << 20, "it is larger than {MAX_FILE_MIB} MiB");
@@ -58,7 +61,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 fn text(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.replace('\u{feff}', "")
 }
 
 impl Store {
@@ -79,7 +82,10 @@ impl Store {
 
     pub fn open(&self, file: &StoreFile) -> anyhow::Result<Content> {
         let content = match file.format {
-            StoreFormat::Pem => self.pem(),
+            StoreFormat::Pem => self.pem().map_err(|error| match error.is::<pem::Error>() {
+                true => anyhow!("a block is cut short or not base64, or its key is encrypted in another way than PKCS#8"),
+                false => error,
+            }),
             // Java opens either format under either name, and its keytool now writes PKCS12 to a `.jks`.
             _ if self.bytes.starts_with(&JKS_MAGIC) => self.jks(),
             _ => self.pkcs12(),
@@ -145,6 +151,18 @@ impl Store {
         }
         Ok(content)
     }
+}
+
+/// Java saves an elliptic-curve key without its public half, which ring needs. The certificate has it.
+pub fn with_public_half(
+    key: &PrivateKeyDer,
+    own: &CertificateDer,
+) -> Option<PrivateKeyDer<'static>> {
+    let wrapper = pkcs8::PrivateKeyInfoRef::from_der(key.secret_der()).ok()?;
+    let bare = EcPrivateKey::from_der(wrapper.private_key.as_bytes()).ok()?;
+    let own = x509_cert::Certificate::from_der(own).ok()?;
+    let public_key = own.tbs_certificate().subject_public_key_info().subject_public_key.as_bytes();
+    Some(PrivateKeyDer::Sec1(EcPrivateKey { public_key, ..bare }.to_der().ok()?.into()))
 }
 
 fn pkcs8(key: &[u8]) -> PrivateKeyDer<'static> {

@@ -158,6 +158,7 @@ pub fn explain(error: io::Error) -> io::Error {
         Some(Error::AlertReceived(alert)) => {
             format!("it has refused our certificate or our TLS settings ({alert:?})")
         }
+        None if error.kind() == io::ErrorKind::InvalidData => return error,
         _ => format!("the TLS handshake has failed: {error}"),
     };
     io::Error::new(io::ErrorKind::InvalidData, why)

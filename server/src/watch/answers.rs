@@ -175,6 +175,7 @@ mod tests {
 
     fn from(ip: &str) -> Outcome<()> {
         Outcome {
+            tls_failure: None,
             ip: ip.parse().ok(),
             is_local: ip.starts_with("127."),
             hung_up: false,

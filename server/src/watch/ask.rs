@@ -28,6 +28,8 @@ pub struct Outcome<T> {
     pub is_local: bool,
     /// Whether it accepted the connection, and then closed it or sent something else than an answer.
     pub hung_up: bool,
+    /// Why TLS failed, if it did. The server is running then, but cannot be asked.
+    pub tls_failure: Option<String>,
     pub answer: Result<T, Reach>,
 }
 
@@ -40,7 +42,13 @@ impl<T> Outcome<T> {
 
     pub fn map<U>(self, read: impl FnOnce(T) -> Option<U>) -> Outcome<U> {
         let answer = self.answer.and_then(|answer| read(answer).ok_or(Reach::Mute));
-        Outcome { ip: self.ip, is_local: self.is_local, hung_up: self.hung_up, answer }
+        Outcome {
+            ip: self.ip,
+            is_local: self.is_local,
+            hung_up: self.hung_up,
+            tls_failure: self.tls_failure,
+            answer,
+        }
     }
 
     /// Runs `talk` on the connection, if there is one, until the deadline.
@@ -49,14 +57,19 @@ impl<T> Outcome<T> {
         deadline: Instant,
         talk: impl AsyncFnOnce(T) -> io::Result<U>,
     ) -> Outcome<U> {
+        let mut tls_failure = None;
         let (answer, hung_up) = match self.answer {
             Ok(link) => match timeout_at(deadline, talk(link)).await {
                 Ok(Ok(answer)) => (Ok(answer), false),
+                Ok(Err(error)) if error.kind() == ErrorKind::InvalidData => {
+                    tls_failure = Some(tls::explain(error).to_string());
+                    (Err(Reach::Mute), false)
+                }
                 failed => (Err(Reach::Mute), failed.is_ok()),
             },
             Err(reach) => (Err(reach), false),
         };
-        Outcome { ip: self.ip, is_local: self.is_local, hung_up, answer }
+        Outcome { ip: self.ip, is_local: self.is_local, hung_up, tls_failure, answer }
     }
 }
 
@@ -67,13 +80,20 @@ impl Outcome<()> {
             ip,
             is_local: ip == own || ip.is_some_and(|ip| ip.is_loopback()),
             hung_up: false,
+            tls_failure: None,
             answer: Ok(()),
         }
     }
 }
 
 async fn connect(address: &Address, deadline: Instant) -> Outcome<TcpStream> {
-    let failed = |ip, reach| Outcome { ip, is_local: false, hung_up: false, answer: Err(reach) };
+    let failed = |ip, reach| Outcome {
+        ip,
+        is_local: false,
+        hung_up: false,
+        tls_failure: None,
+        answer: Err(reach),
+    };
     let Ok(Ok(found)) = timeout_at(deadline, tcp::resolve(address)).await else {
         return failed(None, Reach::Unresolved);
     };

@@ -136,8 +136,12 @@ impl Plan {
     fn take_keys(&mut self, ServerConfig { tls, client, .. }: &mut ServerConfig) {
         let take = |slot: &mut Option<Tls>, settings: &Option<TlsSettings>, is_needed: bool| {
             if let Some(settings) = settings.as_ref().filter(|_| is_needed && slot.is_none()) {
-                let note = |error: &_| remark(format_args!("note: asks without TLS: {error:#}"));
-                *slot = Tls::load(settings).inspect_err(note).ok();
+                let note = |error: &_| {
+                    remark(format_args!("note: leaves a port with TLS alone: {error:#}"))
+                };
+                let usable =
+                    |tls: Tls| tls.flaw(None).map_or(Ok(tls), |flaw| Err(anyhow::anyhow!(flaw)));
+                *slot = Tls::load(settings).and_then(usable).inspect_err(note).ok();
             }
         };
         take(&mut self.keys.peers, &tls.for_peers, tls.peer_ports == Takes::Tls);

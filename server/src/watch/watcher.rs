@@ -16,6 +16,7 @@ use super::plan::Target;
 use super::{Board, FirstLook, RARELY};
 use crate::config::Address;
 use crate::daemon::inspector::bridge::Bridge;
+use crate::terminal::remark;
 
 /// Turns between election-port queries while the member is not serving. Each query adds lines to
 /// Apache's log.
@@ -119,6 +120,10 @@ impl Watcher {
             },
             async { Some(early?.ask().await) },
         );
+        if let Some(why) = srvr.as_ref().and_then(|outcome| outcome.tls_failure.as_ref()) {
+            remark(format_args!("note: cannot ask the client port of server {}: {why}", self.id));
+            self.target.client = None;
+        }
         if let Some((address, outcome)) = self.target.client.as_ref().zip(srvr.as_ref())
             && (outcome.answer.is_ok() || !self.target.client_is_guessed)
         {
@@ -197,11 +202,17 @@ impl Watcher {
         let others_are_guarded = !self.board.shared().survey.guarded.is_empty();
         let is_alive =
             self.seen.srvr.is_some() || (self.target.client.is_none() && others_are_guarded);
-        if outcome.hung_up && is_alive && self.seen.introduction.servers.is_empty() {
+        if let Some(why) = &outcome.tls_failure {
+            remark(format_args!("note: cannot ask the election port of server {}: {why}", self.id));
+        }
+        let is_shut = outcome.hung_up && is_alive && self.seen.introduction.servers.is_empty();
+        if let Some(guard) =
+            outcome.tls_failure.as_ref().map(|_| Guard::Tls).or(is_shut.then_some(Guard::HungUp))
+        {
             // Each further question would only add an error to its log.
             (self.election, self.seen.report) = (None, None);
             return self.board.amend(|survey| {
-                survey.guarded.insert(self.id, Guard::HungUp);
+                survey.guarded.insert(self.id, guard);
                 survey.forget(self.id, Port::Election);
             });
         }

@@ -48,7 +48,7 @@ verdict-leads-epoch = { $leader } leads epoch { $epoch }.
 verdict-leads = { $leader } leads.
     .text = Serving: { $serving } of { $voters } voters.
 verdict-two = { $newer } and { $older } both say LEADING.
-    .text = Each can commit only with what it takes for a quorum.
+    .text = Each needs its own quorum.
 
 ## Cards and rows
 

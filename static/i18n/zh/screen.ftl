@@ -45,7 +45,7 @@ verdict-leads-epoch = { $leader } 是 epoch { $epoch } 的 Leader。
 verdict-leads = { $leader } 是 Leader。
     .text = { $voters } 个投票者中有 { $serving } 个在提供服务。
 verdict-two = { $newer } 和 { $older } 都自称 LEADING。
-    .text = 每个 Leader 只有凑齐它所认为的法定人数才能提交。
+    .text = 各自都需要凑齐法定人数。
 
 ## 卡片和日志行
 

@@ -7,7 +7,7 @@ use super::manifest::Manifest;
 use super::replay::rebuild;
 use super::{Dir, Files, Flaw, Name, Settings, StorageError, Store, small_files};
 use crate::model::{Database, Keys};
-use crate::{Epoch, Zxid};
+use crate::{Epoch, Loss, Zxid};
 
 /// The state after one transaction of the server's history.
 pub struct Backup {
@@ -25,6 +25,10 @@ impl Backup {
         }
         let manifest = Manifest::read(files)?;
         let catalog = Catalog::of(files)?;
+        if catalog.snapshots.is_empty() && catalog.logs.is_empty() {
+            let flaw = Flaw::Io(std::io::Error::other("holds no snapshot and no log"));
+            return Err(StorageError { path: files.locate(Dir::Data), flaw });
+        }
         // The end is fixed first, because the log may grow as fast as we read it.
         let mut end = None;
         for &first in catalog.logs.iter().rev() {
@@ -52,15 +56,18 @@ impl Backup {
         Ok(Self { database: replayed.state, zxid: last, accepted_epoch, keys })
     }
 
-    /// Fills an empty directory, durably. The snapshot comes last, so that an interrupted copy has none.
+    /// Fills an empty directory, durably. Until it is whole it counts as lost data, so that no server
+    /// takes an interrupted copy for an empty tree.
     pub fn write(&self, files: impl Files) -> Result<(), StorageError> {
         let mut store = Store::new(files, Settings::default());
+        store.mark_lost(Loss::Emptied, "a backup or a restore was interrupted")?;
         if let Some(keys) = &self.keys {
             store.put(Name::Secret, &small_files::encode_keys(keys))?;
         }
         store.put_epoch(Name::AcceptedEpoch, self.accepted_epoch)?;
         store.put_epoch(Name::CurrentEpoch, self.zxid.epoch())?;
         store.put_snapshot(self.zxid, &self.database)?;
-        store.sync_dir(Dir::Data)
+        store.sync_dir(Dir::Data)?;
+        store.files.erase(Name::LostData)
     }
 }

@@ -46,7 +46,9 @@ pub enum Flaw {
     ChangedEpoch { found: Epoch, saved: Epoch },
     #[error("is damaged. If you move this one file aside, only the open sessions are lost")]
     BadSecret,
-    #[error("this server lost data as a member of an ensemble, and no leader has refilled it")]
+    #[error(
+        "this server lost data as a member of an ensemble, and no leader has refilled it; or a backup or restore was interrupted here"
+    )]
     NotRefilled,
     #[error("transaction {0:#x} is intact, yet cannot be decoded: {1}")]
     BadTxn(Zxid, DecodeError),

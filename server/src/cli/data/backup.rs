@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use zabscope_node::Epoch;
 use zabscope_node::storage::{Backup, Dir, Files, listing};
 
@@ -33,7 +33,9 @@ pub struct RestoreArgs {
 }
 
 pub fn backup(args: BackupArgs) -> anyhow::Result<ExitCode> {
-    write(&super::latest(&mut args.source.open()?)?, &args.to, &args.to)
+    let mut files = args.source.open()?;
+    ensure!(!args.source.may_lack_logs(&files), super::NO_LOG);
+    write(&super::latest(&mut files)?, &args.to, &args.to)
 }
 
 pub fn restore(args: RestoreArgs) -> anyhow::Result<ExitCode> {
@@ -44,7 +46,8 @@ pub fn restore(args: RestoreArgs) -> anyhow::Result<ExitCode> {
 }
 
 fn write(backup: &Backup, data: &Path, log: &Path) -> anyhow::Result<ExitCode> {
-    let mut files = DiskFiles::to_fill(data, log)?;
+    let mut files = DiskFiles::to_fill(data, log)
+        .context("cannot write there; a server that uses it must be stopped")?;
     let found = listing::names(&mut files)?.first().map(|name| files.locate(name.dir()));
     ensure!(
         found.is_none(),

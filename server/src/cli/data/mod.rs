@@ -14,11 +14,11 @@ use zabscope_node::codec::txn;
 use zabscope_node::model::path;
 use zabscope_node::model::txn::Record;
 use zabscope_node::storage::listing::{self, LogEnd};
-use zabscope_node::storage::{Backup, Files, Flaw, Name};
+use zabscope_node::storage::{Backup, Dir, Files, Flaw, Name};
 
 use crate::config::Reading;
 use crate::daemon::storage::DiskFiles;
-use crate::terminal::{Progress, Stdout};
+use crate::terminal::{Progress, Stdout, remark};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,7 +76,18 @@ impl Source {
         let [data, log] = self.directories()?;
         DiskFiles::to_read(&data, &log).context("cannot open this as a data directory")
     }
+
+    /// Whether the logs may be in a `dataLogDir` that we have not been told of.
+    fn may_lack_logs(&self, files: &DiskFiles) -> bool {
+        let has_log = files
+            .list(Dir::Log)
+            .is_ok_and(|names| names.iter().any(|it| matches!(it, Name::Log(_))));
+        !has_log && self.log_dir.is_none() && self.path.is_dir()
+    }
 }
+
+const NO_LOG: &str =
+    "there is no log here. If the server has a dataLogDir, give --log-dir or its zoo.cfg";
 
 /// A running server may purge a file, or cut its log, just as we read it. So we try a few times.
 fn latest(files: &mut DiskFiles) -> anyhow::Result<Backup> {
@@ -90,6 +101,9 @@ fn latest(files: &mut DiskFiles) -> anyhow::Result<Backup> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (mut files, mut out) = (args.source.open()?, BufWriter::new(Stdout));
     let mut is_sound = true;
+    if args.source.may_lack_logs(&files) {
+        remark(format_args!("note: {NO_LOG}"));
+    }
     if let Some(top) = &args.tree {
         let state = latest(&mut files)?;
         let tree = state.database.tree();
@@ -116,9 +130,17 @@ fn print_txns(
 ) -> anyhow::Result<()> {
     let first_zxid = |name| if let Name::Log(first) = name { Some(first) } else { None };
     let logs = Vec::from_iter(listing::names(files)?.into_iter().filter_map(first_zxid));
+    let mut last = None::<Zxid>;
     for &first in &logs[logs.partition_point(|it| *it <= from).saturating_sub(1)..] {
+        // After a SNAP the log rightly has a gap.
+        if let Some(after) = last.filter(|last| !first.can_follow(*last)) {
+            remark(format_args!(
+                "note: the logs lack the transactions between {after:#x} and {first:#x}"
+            ));
+        }
         let mut printed = anyhow::Ok(());
         let end = listing::walk_log(files, first, |it, _| {
+            last = Some(it.zxid);
             if printed.is_ok() && it.zxid >= from {
                 let valid =
                     txn::validate(it.bytes).map_err(|why| Flaw::BadTxn(it.zxid, why).into());

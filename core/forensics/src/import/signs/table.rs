@@ -69,6 +69,12 @@ pub static TABLE: &[Row] = &[
     // What is about one client, a client's own log, or an option that the server does without
     trouble(NotServing, &["ZooKeeperServer not running"]),
     trouble(TooManyConnections, &["Too many connections"]),
+    harmless(&["connection to the secure client port", "connection to the client port", "connection to the HTTP port from"]),
+    trouble(TlsExpired, &["its certificate has expired", "its certificate is not valid yet"]),
+    trouble(TlsName, &["its certificate is for another host"]),
+    trouble(TlsUntrusted, &["its certificate is not trusted", "it has shown no certificate"]),
+    trouble(TlsRefused, &["it has refused our certificate"]),
+    trouble(TlsMixed, &["it does not use TLS"]),
     // Unlike other failed handshakes of clients, this one is about the server's own certificate.
     trouble(TlsExpired, &["Received fatal alert: certificate_expired"]),
     harmless(&["Unsuccessful handshake", "NotSslRecordException", "Exception caught", "close of session", "Close of session", "Client failed to SASL", "Len error"]),
