@@ -76,6 +76,11 @@ fn under_wine_the_demo_elects_survives_faults_keeps_its_data_and_leaves_no_child
     let binary =
         crate::binary().ancestors().nth(2).unwrap().join(TARGET).join("release/zabscope.exe");
     let dir = tempfile::tempdir().unwrap();
+    // Debian's Wine 8 lacks this library of Windows 10, from which Rust takes its random numbers.
+    fs::write(dir.path().join("random.def"), "EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+        .unwrap();
+    let link = "-shared -nostdlib -Wl,--entry=0 -o bcryptprimitives.dll random.def";
+    run(Command::new("x86_64-w64-mingw32-gcc").current_dir(&dir).args(link.split(' ')));
     let wine = || {
         let mut wine = Command::new("wine");
         wine.env("WINEPREFIX", Path::new(env!("CARGO_TARGET_TMPDIR")).join("wine"))

@@ -63,7 +63,7 @@ pub struct Site {
 
 /// Keeps a second demo from rewriting this one's files, for as long as the result is held.
 pub fn lock(dir: &Path) -> anyhow::Result<File> {
-    let open = || fs::create_dir_all(dir).and_then(|()| File::open(dir));
+    let open = || fs::create_dir_all(dir).and_then(|()| crate::platform::lock_file(dir));
     let handle = open().with_context(|| format!("cannot use {}", dir.display()))?;
     handle.try_lock().with_context(|| format!("another demo is using {}", dir.display()))?;
     Ok(handle)
