@@ -85,10 +85,10 @@ fn after_a_power_loss_at_any_step_all_agree_on_the_old_list_or_on_the_new() {
     assert_eq!(Vec::from_iter(seen), [[1, 2, 3], [1, 2, 4]]);
 }
 
-/// In each, a change fails half way, and the next quorum needs a server that has not heard of it.
+/// In each, a server that has not heard of a change is needed, or is left behind.
 #[test]
-fn seeds_that_once_left_an_ensemble_without_a_leader_pass() {
-    for seed in [403, 541, 3499] {
+fn seeds_that_once_left_servers_looking_pass() {
+    for seed in [403, 541, 3499, 26_044] {
         let trial = zabscope_sim::fuzz::trial(seed, &[], &mut Default::default());
         assert_eq!(trial.violation, None, "{seed}");
     }

@@ -4,6 +4,11 @@ use crate::context::{Cx, Local};
 use crate::{App, Membership, Quorums, ServerId};
 
 impl<A: App> Cx<'_, A> {
+    pub fn has_newer_list_than(&self, theirs: &Membership) -> bool {
+        let ours = &self.config().membership.active;
+        ours.is_reconfigured() && ours.version > theirs.active.version
+    }
+
     /// Returns whether our election must start again, because it has other voters now.
     pub fn hear_of_members(&mut self, from: ServerId, theirs: &Membership) -> bool {
         if *theirs == self.config().membership {

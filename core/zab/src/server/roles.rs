@@ -235,7 +235,9 @@ impl<A: App> Roles<A> {
             if let Some((from, notification, lists)) =
                 self.election_links.receive(link, message, cx)
             {
-                lists.iter().for_each(|lists| self.on_member_lists(from, lists, cx));
+                lists
+                    .iter()
+                    .for_each(|lists| self.on_member_lists(from, notification.state, lists, cx));
                 if cx.local.takes_votes_from(from)
                     || election::needs_answer(notification, lists, cx)
                 {
@@ -257,9 +259,29 @@ impl<A: App> Roles<A> {
         Ok(())
     }
 
-    fn on_member_lists(&mut self, from: ServerId, lists: &Membership, cx: &mut Cx<A>) {
+    fn on_member_lists(
+        &mut self,
+        from: ServerId,
+        theirs: State,
+        lists: &Membership,
+        cx: &mut Cx<A>,
+    ) {
         match &self.role {
             Role::Preparing { .. } => _ = cx.hear_of_members(from, lists),
+            // We may be the only voter of its old list that is left, and observers answer no votes.
+            Role::Learning(_)
+                if theirs == State::Looking
+                    && cx.config().is_observer()
+                    && cx.local.takes_votes_from(from)
+                    && cx.has_newer_list_than(lists) =>
+            {
+                let reply = Notification {
+                    state: State::Observing,
+                    round: cx.local.round,
+                    vote: cx.local.decided,
+                };
+                self.election_links.send(from, reply, cx);
+            }
             Role::Looking(looking) if cx.hear_of_members(from, lists) => {
                 self.role =
                     Role::Preparing { pause_until: None, lost_leader: looking.lost_leader() };
