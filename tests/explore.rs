@@ -95,5 +95,5 @@ fn a_change_from_three_voters_to_four_survives_a_crash_at_any_point() {
     let (code, found) = run("explore", &change, "--crashes 1");
     println!("{} states", found["states"]);
     assert_eq!((code, &found["complete"]), (0, &json!(true)), "{:#}", found["violations"]);
-    assert_eq!(found["endings"].as_array().unwrap().len(), 4, "{found:#}");
+    assert_eq!(found["outcomes"].as_array().unwrap().len(), 4, "{found:#}");
 }
