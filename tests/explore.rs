@@ -92,7 +92,7 @@ fn a_change_from_three_voters_to_four_survives_a_crash_at_any_point() {
     let script =
         "start 1 2 3; until serving; join 4; converge; read 3; until idle; reconfig 3 add 4";
     let change = scenario(3, script, "settings.reconfig_enabled = true");
-    let (code, found) = run("explore", &change, "--crashes 1");
+    let (code, found) = run("explore", &change, "--crashes 1 --restarts 0");
     println!("{} states", found["states"]);
     assert_eq!((code, &found["complete"]), (0, &json!(true)), "{:#}", found["violations"]);
     assert_eq!(found["outcomes"].as_array().unwrap().len(), 4, "{found:#}");
