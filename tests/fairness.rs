@@ -64,8 +64,8 @@ fn a_request_may_take_longer_to_send_than_the_sessions_timeout() {
 }
 
 /// A session with this many ephemerals closes, and every watcher on the leader must hear of each.
-/// Returns the leader's memory in MiB before, at its peak, and afterwards.
-fn burst(ephemerals: usize, path_len: usize, watchers: usize) -> [u64; 3] {
+/// The leader must then shrink again. Returns its memory in MiB before and at its peak.
+fn burst(ephemerals: usize, path_len: usize, watchers: usize) -> [u64; 2] {
     let e = Ensemble::ours(3).with("maxClientCnxns=0").started();
     let leader = &e[e.await_leader()];
     let (mut owner, path) = (leader.connect(), format!("/{}", "e".repeat(path_len - 11)));
@@ -90,22 +90,23 @@ fn burst(ephemerals: usize, path_len: usize, watchers: usize) -> [u64; 3] {
         }
     });
     assert_eq!(leader.zxid().unwrap().epoch(), epoch);
-    [before, leader.memory_mib("VmHWM"), leader.memory_mib("VmRSS")]
+    wait_until("the memory to be returned", || leader.memory_mib("VmRSS") <= before + 16);
+    [before, leader.memory_mib("VmHWM")]
 }
 
 #[test]
 fn a_burst_of_events_reaches_every_watcher_and_is_stored_once() {
     // Each watcher gets 20 MB, and all of them 1 GB.
-    let [before, peak, _] = burst(2000, 10_000, 50);
+    let [before, peak] = burst(2000, 10_000, 50);
     assert!(peak < before + 150, "{before} MiB became {peak}");
 }
 
 #[test]
 #[ignore = "slow without optimisation"]
 fn events_for_100_000_ephemerals_reach_200_watchers_within_300_mib() {
-    let [before, peak, after] = burst(100_000, 150, 200);
-    println!("{before} MiB before, {peak} at the peak, {after} afterwards");
-    assert!(peak < 300 && after <= before + 16);
+    let [before, peak] = burst(100_000, 150, 200);
+    println!("{before} MiB before, {peak} at the peak");
+    assert!(peak < 300);
 }
 
 #[test]

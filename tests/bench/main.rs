@@ -28,6 +28,9 @@ pub struct Args {
     /// Run only these sections
     #[arg(long, value_delimiter = ',', value_name = "SECTIONS")]
     only: Vec<Section>,
+    /// Of the workloads, run only those whose name contains one of these
+    #[arg(long, value_delimiter = ';', value_name = "TEXTS")]
+    work: Vec<String>,
     /// Leave Apache out
     #[arg(long)]
     ours_only: bool,
@@ -67,6 +70,10 @@ pub enum Section {
 impl Args {
     fn wants(&self, section: Section) -> bool {
         self.only.is_empty() || self.only.contains(&section)
+    }
+
+    fn wants_work(&self, name: &str) -> bool {
+        self.work.is_empty() || self.work.iter().any(|text| name.contains(text))
     }
 
     fn warm_up(&self, kind: Kind) -> Duration {

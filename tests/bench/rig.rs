@@ -9,7 +9,7 @@ use zabscope::demo::FreePort;
 use zabscope::tls::Tls;
 use zabscope_node::codec::client::{Op, Reply, create_flags};
 
-use crate::harness::{Authority, Ensemble, Kind, NEWEST, PATIENCE};
+use crate::harness::{Authority, Ensemble, Kind, NEWEST, PATIENCE, wait_until};
 use crate::load::Load;
 use crate::work::{DATA, Work};
 
@@ -124,6 +124,28 @@ impl Rig {
         self.0[follower].kill();
         Load::new(&self.addresses(), 2, keys, None).run(Work::Set, 100, Duration::ZERO);
         self.bring_back(follower, &keys[0])
+    }
+
+    /// The same for a leader that was killed with a write that only it had logged.
+    pub fn truncate(&mut self, keys: &[String]) -> f64 {
+        let leader = self.0.await_leader();
+        let followers = Vec::from_iter((1..=self.0.servers.len()).filter(|id| *id != leader));
+        let mut client = self.0[leader].connect();
+        let lost = format!("/lost{}", client.session.session.0);
+        followers.iter().for_each(|id| self.0[*id].freeze());
+        client.queue(&Op::create(&lost, &DATA, create_flags::PERSISTENT));
+        client.flush().unwrap();
+        wait_until("the leader to log the write", || {
+            let log = fs::read(self.0[leader].files("log.").last().unwrap()).unwrap();
+            log.windows(lost.len()).any(|bytes| bytes == lost.as_bytes())
+        });
+        self.0.servers.iter_mut().for_each(|server| server.kill());
+        followers.iter().for_each(|id| self.0.start(*id));
+        self.0.await_leader();
+        let took = self.bring_back(leader, &keys[0]);
+        let mut client = self.0[leader].connect();
+        assert!(client.call(&Op::Exists { path: &lost, watch: false }).unwrap().result.is_err());
+        took
     }
 
     fn bring_back(&mut self, follower: usize, path: &str) -> f64 {

@@ -50,19 +50,19 @@ pub fn measure(kind: Kind, args: &Args) -> Vec<Measured> {
         eprintln!("{kind:?}: workloads on {znodes} znodes, TLS {tls}");
         // The first round only warms up.
         let mut add = |name: &str, goal, round: &mut dyn FnMut() -> f64| {
+            let name = format!("{name}{}", if tls { ", with TLS" } else { "" });
+            if !args.wants_work(&name) {
+                return;
+            }
+            eprintln!("  {name}");
             let per_second =
                 Samples((0..=args.rounds).map(|_| round()).collect::<Vec<_>>().split_off(1));
-            let name = format!("{name}{}", if tls { ", with TLS" } else { "" });
             all.push(Measured { name, znodes, goal: if tls { 3.0 } else { goal }, per_second });
         };
-        let (mut rig, keys) = (Rig::start_with(kind, 3, tls).0, nested_keys(znodes));
-        let parents =
-            Vec::from_iter(keys.iter().step_by(FAN_OUT).map(|key| parent(key).to_owned()));
-        for keys in [&parents, &keys] {
-            rig.load(WIDE, keys).run(Work::Create, WIDE, Duration::ZERO);
-        }
+        let keys = nested_keys(znodes);
+        let rig = with_tree(kind, &keys, tls);
         let loads = &LOADS[..if tls { 2 } else { LOADS.len() }];
-        for &(_, work, sessions, depth, _) in loads {
+        for &(_, work, sessions, depth, _) in loads.iter().filter(|it| args.wants_work(it.0)) {
             rig.load(sessions, &keys).run(work, depth, args.warm_up(kind) / 2 / loads.len() as u32);
         }
         for &(name, work, sessions, depth, goal) in loads {
@@ -85,7 +85,6 @@ pub fn measure(kind: Kind, args: &Args) -> Vec<Measured> {
         drop(watched);
         add("Open and close a session, in 10 threads", FLOOR, &mut || churn(&rig));
         add("Resume a session with 10,000 watches", FREE, &mut || resume(&rig, &keys[..WATCHES]));
-        add("Restart a follower, which gets a DIFF", FREE, &mut || 1e3 / rig.restart(&keys));
 
         let large = Vec::from_iter((0..100).map(|n| format!("/large{n}")));
         let mut client = rig.0[1].connect();
@@ -98,8 +97,25 @@ pub fn measure(kind: Kind, args: &Args) -> Vec<Measured> {
             let mut load = rig.load(WIDE, &large);
             add(name, FLOOR, &mut || load.run(work, 2, ROUND).per_second());
         }
+
+        // Last, since a restarted JVM is cold, and on new servers, whose logs hold only the tree.
+        drop((client, rig));
+        eprintln!("{kind:?}: syncs on {znodes} znodes");
+        let mut rig = with_tree(kind, &keys, false);
+        add("Restart a follower, which gets a DIFF", FREE, &mut || 1e3 / rig.restart(&keys));
+        add("Restart a leader, which gets a TRUNC", FREE, &mut || 1e3 / rig.truncate(&keys));
+        add("Refill a follower, which gets a SNAP", FREE, &mut || 1e3 / rig.refill(&keys[0]));
     }
     all
+}
+
+fn with_tree(kind: Kind, keys: &[String], tls: bool) -> Rig {
+    let (rig, _) = Rig::start_with(kind, 3, tls);
+    let parents = Vec::from_iter(keys.iter().step_by(FAN_OUT).map(|key| parent(key).to_owned()));
+    for keys in [&parents, keys] {
+        rig.load(WIDE, keys).run(Work::Create, WIDE, Duration::ZERO);
+    }
+    rig
 }
 
 fn churn(rig: &Rig) -> f64 {

@@ -42,9 +42,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn serve(args: Args) -> anyhow::Result<()> {
     let config = ServerConfig::load(&args.config)?;
-    platform::return_freed_memory();
     platform::exit_on_panic();
     super::block_on(async {
+        tokio::spawn(platform::return_freed_memory());
         let signal = platform::stop_signal()?;
         let orphaned = args.stop_with_parent.then(platform::parent_gone).transpose()?;
         let stop = async {

@@ -97,6 +97,11 @@ impl Whitelist {
 }
 
 impl ServerConfig {
+    /// Where clients connect, given this server's present line in the member list.
+    pub fn client_address(&self, own: Option<&Member>) -> Option<Address> {
+        own.and_then(|own| own.client.clone()).or(self.client.clone())
+    }
+
     /// Reads `zoo.cfg` and the files that it names. Relative paths start from the
     /// working directory, as in Apache.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {

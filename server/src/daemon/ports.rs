@@ -108,7 +108,7 @@ impl Listener {
         if self.is_secure {
             return self.config.tls.secure_client.clone();
         } else if self.port == Port::Client {
-            return own.and_then(|own| own.client.clone()).or(self.config.client.clone());
+            return self.config.client_address(own);
         }
         let mut address = own.filter(|_| !self.config.node.is_standalone())?.address(self.port);
         if self.config.listen_on_all_ips {

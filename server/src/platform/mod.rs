@@ -1,16 +1,14 @@
 //! Every call that differs between operating systems. `unix.rs` and `windows.rs` have the same
 //! functions.
 
-mod allocator;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
 use std::io;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-pub use allocator::return_freed_memory;
 pub use system::*;
 
 /// Milliseconds since 1970.
@@ -40,6 +38,15 @@ pub fn parent_gone() -> io::Result<impl Future<Output = &'static str>> {
         let _ = tokio::io::copy(&mut tokio::io::stdin(), &mut tokio::io::sink()).await;
         "the parent process has gone"
     })
+}
+
+/// Gives freed memory back to the system. The allocator does that only while it is busy, so a
+/// server that falls idle would keep the memory of its last burst.
+pub async fn return_freed_memory() {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        mimalloc::collect(true);
+    }
 }
 
 /// A broken invariant on any thread stops the whole server, in debug builds too.

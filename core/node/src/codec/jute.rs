@@ -100,7 +100,12 @@ impl<'a> Reader<'a> {
         &mut self,
         mut item: impl FnMut(&mut Self) -> Result<T, DecodeError>,
     ) -> Result<Vec<T>, DecodeError> {
-        (0..self.count()?.unwrap_or(0)).map(|_| item(self)).collect()
+        let count = self.count()?.unwrap_or(0);
+        let mut items = Vec::with_capacity(count.min(self.rest.len() / 4).min(1024));
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 }
 

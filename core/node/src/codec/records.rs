@@ -21,6 +21,11 @@ pub fn put_identity(out: &mut impl BufMut, identity: &Identity) {
 }
 
 pub fn read_acl(reader: &mut Reader) -> Result<Acl, DecodeError> {
+    // Nearly every ACL is this one, which all can share.
+    const OPEN: &[u8] = b"\0\0\0\x01\0\0\0\x1f\0\0\0\x05world\0\0\0\x06anyone";
+    if reader.rest().starts_with(OPEN) {
+        return reader.take(OPEN.len()).map(|_| Acl::open());
+    }
     let entry = |r: &mut Reader| Ok(AclEntry { perms: Perms(r.i32()?), who: read_identity(r)? });
     reader.list(entry).map(Acl::from)
 }

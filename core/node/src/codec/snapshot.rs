@@ -1,20 +1,16 @@
 //! The body of a snapshot, on disk and after SNAP: sessions, ACLs, then the nodes.
 
 use std::collections::BTreeMap;
-use std::ops::Bound;
-use std::sync::Arc;
 
 use bytes::{BufMut, Bytes};
 
 use super::jute::{DecodeError, Put, Reader};
 use super::records::{put_acl, read_acl};
-use crate::model::{Acl, Database, StoredStat, Tree, Znode, path};
+use crate::model::{Acl, Database, Meta, StoredStat, Tree};
 use crate::{SessionId, Zxid};
 
 /// Large enough for efficient writes, and small enough not to delay other work.
 const CHUNK_BYTES: usize = 64 << 10;
-/// How many nodes are decoded before they enter the tree.
-const MAX_SIBLINGS: usize = 256;
 /// The key of the open ACL, which the table leaves out.
 const OPEN_KEY: i64 = -1;
 /// Follows the last node. The root's own path is written empty.
@@ -33,7 +29,7 @@ pub struct Encoder {
 enum Cursor {
     Sessions,
     Acl(usize),
-    Node(Arc<str>),
+    Node(String),
     Done,
 }
 
@@ -66,11 +62,13 @@ impl Encoder {
     }
 
     fn put_nodes(&self, first: &str, out: &mut Vec<u8>) -> Cursor {
-        for (path, node) in self.database.tree().range(Bound::Included(first)) {
+        let tree = self.database.tree();
+        for path in tree.prefetched(tree.paths_from(first)) {
             if out.len() >= CHUNK_BYTES {
-                return Cursor::Node(path.clone());
+                return Cursor::Node(path.to_owned());
             }
-            out.put_str(if &**path == "/" { "" } else { path });
+            let node = tree.node(path);
+            out.put_str(if path == "/" { "" } else { path });
             out.put_buffer(node.data());
             out.put_i64(self.acls.binary_search(node.acl()).map_or(OPEN_KEY, |at| at as i64 + 1));
             put_stored_stat(out, node.stored_stat());
@@ -104,8 +102,6 @@ pub struct Decoder {
     sessions: Vec<(SessionId, i32)>,
     acls: BTreeMap<i64, Acl>,
     tree: Tree,
-    /// The last nodes read, which share a parent and enter the tree together.
-    siblings: Vec<(Arc<str>, Znode)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +123,6 @@ impl Decoder {
             sessions: Vec::new(),
             acls: BTreeMap::from([(OPEN_KEY, Acl::open())]),
             tree: Tree::bare(),
-            siblings: Vec::new(),
         }
     }
 
@@ -173,7 +168,7 @@ impl Decoder {
 
     fn read_node(&mut self, reader: &mut Reader) -> Result<Expects, DecodeError> {
         let path = match reader.str()? {
-            END => return self.restore_siblings().map(|()| Expects::Nothing),
+            END => return Ok(Expects::Nothing),
             "" => "/",
             path => path,
         };
@@ -182,17 +177,8 @@ impl Decoder {
         // key that the table lacks. Nobody may access that node until replay repairs it
         // (ZOOKEEPER-4846).
         let acl = self.acls.get(&key).cloned().unwrap_or_else(Acl::closed);
-        let is_sibling = |(last, _): &(Arc<str>, _)| path::parent(last) == path::parent(path);
-        if self.siblings.len() == MAX_SIBLINGS || !self.siblings.last().is_none_or(is_sibling) {
-            self.restore_siblings()?;
-        }
-        self.siblings.push((path.into(), Znode::new(path, data, acl, stat)));
-        Ok(Expects::Nodes)
-    }
-
-    fn restore_siblings(&mut self) -> Result<(), DecodeError> {
-        match self.tree.restore(std::mem::take(&mut self.siblings)) {
-            true => Ok(()),
+        match self.tree.restore(path, data, Meta::new(path, data, acl, stat)) {
+            true => Ok(Expects::Nodes),
             false => Err(DecodeError::Invalid("a node comes twice, or before its parent")),
         }
     }

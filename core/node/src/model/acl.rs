@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::Identity;
 use super::grants::Grants;
@@ -92,7 +92,9 @@ impl Acl {
 
     /// Anyone may do anything.
     pub fn open() -> Self {
-        Self::granting(Perms::ALL, Identity::anyone())
+        static OPEN: LazyLock<Acl> =
+            LazyLock::new(|| Acl::granting(Perms::ALL, Identity::anyone()));
+        OPEN.clone()
     }
 
     /// Nobody may do anything. An empty list would mean the opposite.

@@ -90,11 +90,12 @@ impl Database {
             }
             Body::SetAcl { path, acl, version } => {
                 self.tree.set_acl(path, acl);
-                if let Some(node) = self.tree.update(path, |n| n.meta.stat.aversion = *version) {
+                if let Some(node) = self.tree.edit(path, |it| it.stat.aversion = *version) {
                     observe(Change { kind: ChangeKind::AclSet, path, node });
                 }
             }
             Body::Multi(parts) if body.error().is_none() => {
+                self.tree.prefetch(parts.iter().filter_map(Body::first_path));
                 parts.iter().for_each(|part| self.apply_body(header, part, observe));
             }
             Body::CreateSession { timeout_ms } => {
@@ -122,11 +123,8 @@ impl Database {
 
     fn set_data(&mut self, set: &SetData, zxid: Zxid, time_ms: i64) -> Option<&Znode> {
         self.tree.update(set.path, |node| {
-            node.meta.mark_data_set(set, zxid, time_ms);
-            match (&mut node.data, set.data) {
-                (Some(old), Some(new)) if old.len() == new.len() => old.copy_from_slice(new),
-                (old, new) => *old = new.map(Box::from),
-            }
+            node.set_data(set.data);
+            node.edit(|meta| meta.mark_data_set(set, zxid, time_ms));
         })
     }
 
@@ -134,9 +132,9 @@ impl Database {
         let path = &*create.path;
         let Some(parent) = path::parent(path).filter(|_| is_canonical(path)) else { return };
         let is_new = self.tree.get(path).is_none();
-        let Some(parent) = self.tree.update(parent, |parent| {
-            parent.meta.mark_child_created(create.parent_cversion, header.zxid);
-            parent.meta.children += i32::from(is_new);
+        let Some(parent) = self.tree.edit(parent, |parent| {
+            parent.mark_child_created(create.parent_cversion, header.zxid);
+            parent.children += i32::from(is_new);
         }) else {
             return;
         };
@@ -144,10 +142,9 @@ impl Database {
             // A fuzzy snapshot may hold the node without its ACL (ZOOKEEPER-4846).
             return self.tree.set_acl(path, &create.acl);
         }
-        let node = Znode { meta: Meta::created(create, header), data: create.data.map(Box::from) };
-        let kind = ChangeKind::Created { parent_acl: parent.acl() };
-        observe(Change { kind, path, node: &node });
-        self.tree.insert(path.into(), node);
+        let parent_acl = &parent.acl().clone();
+        let node = self.tree.insert(path, create.data, Meta::created(create, header));
+        observe(Change { kind: ChangeKind::Created { parent_acl }, path, node });
     }
 
     fn delete(&mut self, path: &str, zxid: Zxid, observe: &mut impl FnMut(Change)) {
@@ -155,16 +152,16 @@ impl Database {
             return;
         };
         let removed = self.tree.remove(path);
-        let parent = self.tree.update(parent, |parent| {
-            parent.meta.mark_child_deleted(zxid);
-            parent.meta.children -= i32::from(removed.is_some());
+        let parent = self.tree.edit(parent, |parent| {
+            parent.mark_child_deleted(zxid);
+            parent.children -= i32::from(removed.is_some());
         });
         let (Some(node), Some(parent)) = (&removed, parent) else { return };
         observe(Change { kind: ChangeKind::Deleted { parent_acl: parent.acl() }, path, node });
         // Any children were created later, and caught by a fuzzy snapshot. Replay will create them
         // again.
-        if node.meta.children > 0 {
-            for orphan in self.tree.descendants(path).cloned().collect::<Vec<_>>() {
+        if node.meta().children > 0 {
+            for orphan in self.tree.descendants(path).map(str::to_owned).collect::<Vec<_>>() {
                 self.tree.remove(&orphan);
             }
         }

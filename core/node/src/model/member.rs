@@ -1,5 +1,6 @@
 //! The value of a `server.N` line.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 use std::str::FromStr;
@@ -66,23 +67,21 @@ impl Member {
         Address { host: self.host.clone(), port }
     }
 
-    /// Whether the two would listen at one address. Apache allows that on loopback, but no server
-    /// could run with such a list.
-    pub(crate) fn collides_with(&self, other: &Self) -> bool {
+    /// Where it listens. Apache lets two members share these on loopback, but no server could run
+    /// with such a list.
+    pub(crate) fn ports_taken(&self) -> BTreeSet<Address> {
         let is_local = |it: &Address| {
             it.is_wildcard()
                 || it.host == "localhost"
                 || it.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
         };
-        let all = |member: &Self| {
-            let peer_ports = [Port::Quorum, Port::Election].map(|port| member.address(port));
-            // A client port on loopback, or on every address, is on the member's own host.
-            let client = member.client.clone().map(|it| {
-                if is_local(&it) { Address { host: member.host.clone(), ..it } } else { it }
-            });
-            Vec::from_iter(peer_ports.into_iter().chain(client))
-        };
-        all(self).iter().any(|address| all(other).contains(address))
+        let peer_ports = [Port::Quorum, Port::Election].map(|port| self.address(port));
+        // A client port on loopback, or on every address, is on the member's own host.
+        let client = self
+            .client
+            .clone()
+            .map(|it| if is_local(&it) { Address { host: self.host.clone(), ..it } } else { it });
+        peer_ports.into_iter().chain(client).collect()
     }
 
     pub fn election_addresses(&self) -> Vec<Address> {

@@ -1,10 +1,12 @@
 //! ZooKeeper's data: the tree, its ACLs, sessions, and the transactions that change them.
 
 mod acl;
+mod cache;
 mod database;
 mod grants;
 pub mod groups;
 mod identity;
+mod index;
 mod keys;
 pub mod member;
 pub mod op;
@@ -12,6 +14,7 @@ pub mod path;
 mod path_map;
 pub mod roster;
 mod session;
+mod sorted_paths;
 mod tree;
 pub mod txn;
 mod znode;

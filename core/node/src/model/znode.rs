@@ -1,9 +1,12 @@
 //! One node of the tree, and how each kind of change updates its stat.
 
+use std::hint::black_box;
+
 use bytes::BufMut;
+use triomphe::{Arc, ThinArc};
 
 use super::txn::{Create, Header, SetData};
-use super::{Acl, path};
+use super::{Acl, cache, path};
 use crate::{SessionId, Zxid};
 
 /// What ends a node, other than a client's `delete`.
@@ -83,37 +86,86 @@ pub struct StoredStat {
     pub owner: i64,
 }
 
+/// A node, with its path and then its data in the same allocation. On a large tree, most of a
+/// request's time is the wait for each allocation that it touches. Clones share it until one writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Znode {
-    pub(crate) meta: Meta,
-    /// A copy, so that it keeps no larger buffer alive.
-    pub(crate) data: Option<Box<[u8]>>,
+pub struct Znode(ThinArc<Head, u8>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Head {
+    meta: Meta,
+    path_len: u32,
+    /// Null data differs from empty data.
+    has_data: bool,
 }
 
+const UNSHARED: &str = "a shared node is copied before it is changed";
+
 impl Znode {
-    pub(crate) fn new(path: &str, data: Option<&[u8]>, acl: Acl, stat: StoredStat) -> Self {
-        let meta = Meta { stat, acl, children: 0, content_crc: content_crc(path, data) };
-        Self { meta, data: data.map(Box::from) }
+    pub(super) fn new(path: &[u8], data: Option<&[u8]>, meta: Meta) -> Self {
+        let head = Head { meta, path_len: path.len() as u32, has_data: data.is_some() };
+        Self(ThinArc::from_header_and_slice(head, &[path, data.unwrap_or_default()].concat()))
+    }
+
+    fn head(&self) -> &Head {
+        &self.0.header.header
+    }
+
+    pub(crate) fn meta(&self) -> &Meta {
+        &self.head().meta
+    }
+
+    pub(super) fn path(&self) -> &[u8] {
+        &self.0.slice[..self.head().path_len as usize]
     }
 
     pub fn data(&self) -> Option<&[u8]> {
-        self.data.as_deref()
+        self.head().has_data.then(|| &self.0.slice[self.head().path_len as usize..])
+    }
+
+    /// Loads the node into the cache, with as much data as most nodes have.
+    pub(super) fn touch(&self) {
+        black_box(self.is_shared());
+        cache::touch(&self.0.slice, 3);
+    }
+
+    fn is_shared(&self) -> bool {
+        ThinArc::strong_count(&self.0) > 1
+    }
+
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Meta)) {
+        if self.is_shared() {
+            self.0 = ThinArc::from_header_and_slice(self.head().clone(), &self.0.slice);
+        }
+        self.0.with_arc_mut(|it| change(&mut Arc::get_mut(it).expect(UNSHARED).header_mut().meta));
+    }
+
+    pub(super) fn set_data(&mut self, data: Option<&[u8]>) {
+        let start = self.path().len();
+        match (self.data(), data) {
+            (Some(old), Some(new)) if old.len() == new.len() && !self.is_shared() => {
+                self.0.with_arc_mut(|it| {
+                    Arc::get_mut(it).expect(UNSHARED).slice_mut()[start..].copy_from_slice(new);
+                });
+            }
+            _ => *self = Self::new(self.path(), data, self.meta().clone()),
+        }
     }
 
     pub fn acl(&self) -> &Acl {
-        &self.meta.acl
+        &self.meta().acl
     }
 
     pub fn lifetime(&self) -> Lifetime {
-        self.meta.lifetime()
+        self.meta().lifetime()
     }
 
     pub fn stored_stat(&self) -> &StoredStat {
-        &self.meta.stat
+        &self.meta().stat
     }
 
     pub fn stat(&self) -> Stat {
-        let Meta { stat, children, .. } = self.meta;
+        let Meta { stat, children, .. } = *self.meta();
         Stat {
             czxid: stat.czxid,
             mzxid: stat.mzxid,
@@ -148,6 +200,11 @@ pub(crate) struct Meta {
 }
 
 impl Meta {
+    /// A node that has no children yet.
+    pub fn new(path: &str, data: Option<&[u8]>, acl: Acl, stat: StoredStat) -> Self {
+        Self { stat, acl, children: 0, content_crc: content_crc(path, data) }
+    }
+
     pub fn created(create: &Create, header: &Header) -> Self {
         let Header { zxid, time_ms, .. } = *header;
         let stat = StoredStat {
@@ -159,8 +216,7 @@ impl Meta {
             owner: create.lifetime.owner(),
             ..StoredStat::default()
         };
-        let content_crc = content_crc(&create.path, create.data);
-        Self { stat, acl: create.acl.clone(), children: 0, content_crc }
+        Self::new(&create.path, create.data, create.acl.clone(), stat)
     }
 
     pub fn lifetime(&self) -> Lifetime {

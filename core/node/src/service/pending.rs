@@ -6,8 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use hashbrown::hash_map::EntryRef;
+
 use crate::model::op::Code;
-use crate::model::{Lifetime, Meta, PathMap, Tree};
+use crate::model::{Lifetime, Meta, PathMap, Tree, Znode};
 use crate::{SessionId, Zxid};
 
 #[derive(Clone, Debug, Default)]
@@ -43,19 +45,25 @@ impl Pending {
         while self.changes.front().is_some_and(|(zxid, ..)| *zxid <= applied)
             && let Some((zxid, path, owner)) = self.changes.pop_front()
         {
-            if self.nodes.get(&path).is_some_and(|(newest, _)| *newest == zxid) {
-                self.nodes.remove(&path);
+            if let EntryRef::Occupied(newest) = self.nodes.entry_ref(&*path)
+                && newest.get().0 == zxid
+            {
+                newest.remove();
             }
             if let Some(owner) = owner {
                 self.ephemerals.remove(&(owner, zxid, path));
             }
+        }
+        self.nodes.trim();
+        if self.changes.is_empty() {
+            self.changes.shrink_to(self.nodes.capacity());
         }
     }
 }
 
 /// The edits of a transaction being prepared. If it is refused halfway, the draft is dropped.
 pub struct Draft<'a> {
-    tree: &'a Tree,
+    pub tree: &'a Tree,
     pending: &'a Pending,
     pub edits: Edits,
 }
@@ -70,7 +78,7 @@ impl Draft<'_> {
         let changed = self.edits.nodes.get(path).or_else(|| Some(&self.pending.nodes.get(path)?.1));
         match changed {
             Some(meta) => meta.as_ref(),
-            None => self.tree.get(path).map(|node| &node.meta),
+            None => self.tree.get(path).map(Znode::meta),
         }
         .ok_or(Code::NO_NODE)
     }

@@ -48,10 +48,7 @@ impl<'a> View<'a, '_> {
             Op::GetAcl { path } => self.get_acl(path)?,
             Op::GetAllChildrenNumber { path } => {
                 self.readable(path)?;
-                Reply::Number(match or_root(path) {
-                    path::ROOT => self.tree.node_count() as i32 - 1,
-                    path => self.tree.descendants(path).count() as i32,
-                })
+                Reply::Number(self.tree.descendant_count(or_root(path)) as i32)
             }
             Op::GetEphemerals { prefix } => {
                 let prefix = if matches!(prefix.trim(), "" | path::ROOT) { "" } else { prefix };
@@ -61,7 +58,7 @@ impl<'a> View<'a, '_> {
             Op::MultiRead(ref parts) => self.multi_read(parts)?,
             Op::AddWatch { path, recursive } => {
                 let kind = if recursive { Kinds::RECURSIVE } else { Kinds::PERSISTENT };
-                self.watches.add(self.link, path, kind);
+                self.watches.add(self.link, &[path], kind);
                 Reply::Number(0)
             }
             Op::CheckWatches { path, kind } => self.find_watch(path, kind).map(|_| Reply::Empty)?,
@@ -105,7 +102,8 @@ impl<'a> View<'a, '_> {
 
     fn multi_read(&mut self, parts: &[Op<'a>]) -> Result<Reply<'a>, Code> {
         let mut room = self.max_frame.saturating_mul(MAX_MULTI_READ_FRAMES);
-        let mut results = Vec::new();
+        let mut results = Vec::with_capacity(parts.len());
+        self.tree.prefetch(parts.iter().filter_map(Op::part_path));
         for part in parts {
             let result = match *part {
                 // Apache sets no watch here, whatever the request says.
@@ -124,7 +122,7 @@ impl<'a> View<'a, '_> {
 
     fn watch_if(&mut self, watch: bool, path: &str, kind: Kinds) {
         if watch {
-            self.watches.add(self.link, path, kind);
+            self.watches.add(self.link, &[path], kind);
         }
     }
 
@@ -155,14 +153,16 @@ impl<'a> View<'a, '_> {
         watch: Kinds,
         missed: impl Fn(Option<&Znode>) -> Option<EventKind>,
     ) {
-        for &path in paths {
+        let (tree, mut kept) = (self.tree, Vec::new());
+        for path in tree.prefetched(paths.iter().copied()) {
             let node = self.node(path).ok();
             match missed(node) {
-                None => self.watches.add(self.link, path, watch),
+                None => kept.push(path),
                 Some(_) if node.is_some_and(|n| !n.acl().allows(Perms::READ, self.client)) => {}
                 Some(kind) => self.missed.push(WatchEvent { kind, path }),
             }
         }
+        self.watches.add(self.link, &kept, watch);
     }
 }
 

@@ -41,10 +41,8 @@ impl Ensemble<'_> {
             "" => changed(Listing::of(active), request)?,
             whole => Listing::parse(&whole.replace(',', "\n")).ok_or(Code::BAD_ARGUMENTS)?,
         };
-        let lines = || listing.servers.iter();
-        if lines()
-            .any(|(id, it)| lines().any(|(other, theirs)| id < other && it.collides_with(theirs)))
-        {
+        let mut taken = BTreeSet::new();
+        if !listing.servers.values().flat_map(Member::ports_taken).all(|it| taken.insert(it)) {
             return Err(Code::BAD_ARGUMENTS);
         }
         let roster = Listing { version: zxid, ..listing }.roster();

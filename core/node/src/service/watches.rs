@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::sync::Arc;
 
+use hashbrown::hash_map::Entry;
+use smallvec::SmallVec;
+
 use crate::LinkId;
 use crate::codec::client::{EventKind, WatchEvent};
 use crate::model::{PathMap, path};
@@ -17,6 +20,7 @@ const BYTES_PER_WATCH: u64 = 256;
 pub struct Kinds(u8);
 
 impl Kinds {
+    const NONE: Self = Self(0);
     pub const DATA: Self = Self(1);
     pub const CHILDREN: Self = Self(2);
     pub const PERSISTENT: Self = Self(4);
@@ -61,13 +65,20 @@ impl Kinds {
     }
 }
 
-type ByPath = PathMap<BTreeMap<LinkId, Kinds>>;
+/// Each list is sorted, and most have one link.
+type ByPath = PathMap<SmallVec<[(LinkId, Kinds); 1]>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Watches {
+    by_link: BTreeMap<LinkId, Watcher>,
+    watched: Watched,
+}
+
+/// The same watches, by path.
+#[derive(Clone, Debug, Default)]
+struct Watched {
     one_shot: ByPath,
     lasting: ByPath,
-    by_link: BTreeMap<LinkId, Watcher>,
     /// Counts the changes to `lasting`.
     revision: u64,
     count: u64,
@@ -80,7 +91,7 @@ pub struct Reach(Arc<str>, Kinds);
 
 #[derive(Clone, Debug, Default)]
 struct Watcher {
-    paths: PathMap<()>,
+    paths: PathMap<Kinds>,
     bytes: u64,
 }
 
@@ -92,67 +103,85 @@ pub struct WatchCounts {
     pub watches: u64,
 }
 
-impl Watches {
-    pub fn add(&mut self, link: LinkId, path: &str, kind: Kinds) {
-        self.change(link, path, |kinds| kinds.and(kind));
-    }
-
-    pub fn has(&self, link: LinkId, path: &str, wanted: Kinds) -> bool {
-        self.kinds(link, path).meets(wanted)
-    }
-
-    pub fn remove(&mut self, link: LinkId, path: &str, unwanted: Kinds) {
-        self.change(link, path, |kinds| Kinds(kinds.0 & !unwanted.0));
-    }
-
-    pub fn remove_all(&mut self, link: LinkId) {
-        let paths = self.by_link.get(&link).map(|each| Vec::from_iter(each.paths.paths().cloned()));
-        paths.into_iter().flatten().for_each(|path| self.remove(link, &path, Kinds::ANY));
-    }
-
-    fn kinds(&self, link: LinkId, path: &str) -> Kinds {
-        let among = |watches: &ByPath| watches.get(path)?.get(&link).copied();
-        among(&self.one_shot).unwrap_or_default().and(among(&self.lasting).unwrap_or_default())
-    }
-
-    fn change(&mut self, link: LinkId, path: &str, change: impl FnOnce(Kinds) -> Kinds) {
-        let old = self.kinds(link, path);
-        let new = change(old);
-        if new == old {
-            return;
-        }
-        let shared = self.one_shot.entry(path).or(self.lasting.entry(path));
-        let path: Arc<str> = shared.map_or_else(|| path.into(), |(path, _)| path.clone());
+impl Watched {
+    fn change(&mut self, link: LinkId, path: &Arc<str>, old: Kinds, new: Kinds) {
         self.count = self.count + new.count() - old.count();
         self.revision += u64::from(old.among(Kinds::LASTING) != new.among(Kinds::LASTING));
         for (watches, class) in
             [(&mut self.one_shot, Kinds::ONE_SHOT), (&mut self.lasting, Kinds::LASTING)]
         {
-            match (watches.get_mut(&path), new.among(class)) {
-                (Some(links), kinds) if new.meets(class) => _ = links.insert(link, kinds),
-                (None, kinds) if new.meets(class) => {
-                    watches.insert(path.clone(), [(link, kinds)].into())
-                }
-                (Some(links), _) => {
-                    if links.remove(&link).is_some() && links.is_empty() {
-                        watches.remove(&path);
-                    }
-                }
-                (None, _) => {}
+            if old.among(class) == new.among(class) {
+                continue;
+            }
+            let mut entry = match watches.entry(path.clone()) {
+                Entry::Occupied(entry) => entry,
+                Entry::Vacant(entry) => entry.insert_entry(SmallVec::new()),
+            };
+            let (links, kinds) = (entry.get_mut(), new.among(class));
+            match links.binary_search_by_key(&link, |(link, _)| *link) {
+                Err(at) => links.insert(at, (link, kinds)),
+                Ok(at) if kinds != Kinds::NONE => links[at].1 = kinds,
+                Ok(at) if links.len() > 1 => _ = links.remove(at),
+                Ok(_) => _ = entry.remove(),
             }
         }
-        let (watcher, bytes) =
-            (self.by_link.entry(link).or_default(), BYTES_PER_WATCH + path.len() as u64);
-        if !old.meets(Kinds::ANY) {
-            watcher.paths.insert(path, ());
-            watcher.bytes += bytes;
-        } else if !new.meets(Kinds::ANY) {
-            watcher.paths.remove(&path);
-            watcher.bytes -= bytes;
-            if watcher.paths.is_empty() {
-                self.by_link.remove(&link);
-            }
+    }
+
+    fn trim(&mut self) {
+        self.one_shot.trim();
+        self.lasting.trim();
+    }
+}
+
+impl Watches {
+    pub fn add(&mut self, link: LinkId, paths: &[&str], kind: Kinds) {
+        if paths.is_empty() {
+            return;
         }
+        let watcher = self.by_link.entry(link).or_default();
+        watcher.paths.reserve(paths.len());
+        if kind.meets(Kinds::ONE_SHOT) {
+            self.watched.one_shot.reserve(paths.len());
+        }
+        for &path in paths {
+            let entry = watcher.paths.entry(path.into());
+            let path = entry.key().clone();
+            let kinds = entry.or_insert_with(|| {
+                watcher.bytes += bytes(&path);
+                Kinds::NONE
+            });
+            self.watched.change(link, &path, *kinds, kinds.and(kind));
+            *kinds = kinds.and(kind);
+        }
+    }
+
+    pub fn has(&self, link: LinkId, path: &str, wanted: Kinds) -> bool {
+        let kinds = self.by_link.get(&link).and_then(|watcher| watcher.paths.get(path));
+        kinds.is_some_and(|kinds| kinds.meets(wanted))
+    }
+
+    pub fn remove(&mut self, link: LinkId, path: &str, unwanted: Kinds) {
+        let Some(watcher) = self.by_link.get_mut(&link) else { return };
+        let Some((path, old)) = watcher.paths.remove_entry(path) else { return };
+        let new = Kinds(old.0 & !unwanted.0);
+        self.watched.change(link, &path, old, new);
+        self.watched.trim();
+        if new != Kinds::NONE {
+            watcher.paths.insert(path, new);
+        } else if watcher.paths.is_empty() {
+            self.by_link.remove(&link);
+        } else {
+            watcher.bytes -= bytes(&path);
+            watcher.paths.trim();
+        }
+    }
+
+    pub fn remove_all(&mut self, link: LinkId) {
+        let Some(mut watcher) = self.by_link.remove(&link) else { return };
+        for (path, kinds) in watcher.paths.drain() {
+            self.watched.change(link, &path, kinds, Kinds::NONE);
+        }
+        self.watched.trim();
     }
 
     /// About how much memory this connection's watches take.
@@ -164,38 +193,40 @@ impl Watches {
     /// order.
     pub fn spend(&mut self, event: WatchEvent) -> Vec<LinkId> {
         let hearing = Kinds::hearing(event.kind).among(Kinds::ONE_SHOT);
-        let links = Vec::from_iter(watchers(&self.one_shot, event.path, hearing));
-        links.iter().for_each(|link| self.remove(*link, event.path, hearing));
+        let links = Vec::from_iter(watchers(&self.watched.one_shot, event.path, hearing));
+        // From the back, so that the list of links need not move.
+        links.iter().rev().for_each(|link| self.remove(*link, event.path, hearing));
         links
     }
 
     pub fn revision(&self) -> u64 {
-        self.revision
+        self.watched.revision
     }
 
     pub fn reach(&self, event: WatchEvent) -> Option<Reach> {
-        if self.lasting.is_empty() {
+        if self.watched.lasting.is_empty() {
             return None;
         }
-        let watched = |(path, kinds)| Some(Reach(self.lasting.entry(path)?.0.clone(), kinds));
+        let watched =
+            |(path, kinds)| Some(Reach(self.watched.lasting.get_key_value(path)?.0.clone(), kinds));
         places_that_hear(event).find_map(watched)
     }
 
     /// Who hears this event through a persistent or recursive watch.
     pub fn lasting(&self, event: WatchEvent) -> BTreeSet<LinkId> {
         let places = places_that_hear(event);
-        places.flat_map(|(path, kinds)| watchers(&self.lasting, path, kinds)).collect()
+        places.flat_map(|(path, kinds)| watchers(&self.watched.lasting, path, kinds)).collect()
     }
 
     /// Each watched path, with the connection that watches it.
     pub fn all(&self) -> impl Iterator<Item = (LinkId, &str)> {
         self.by_link.iter().flat_map(|(link, each)| {
-            BTreeSet::from_iter(each.paths.paths()).into_iter().map(|path| (*link, &**path))
+            BTreeSet::from_iter(each.paths.keys()).into_iter().map(|path| (*link, &**path))
         })
     }
 
     pub fn count(&self) -> u64 {
-        self.count
+        self.watched.count
     }
 
     pub fn on_data(&self) -> impl Iterator<Item = (LinkId, &str)> {
@@ -207,6 +238,10 @@ impl Watches {
         let (watches, links) = (links.len() as u64, BTreeSet::from_iter(links));
         WatchCounts { connections: links.len() as u64, paths: paths.len() as u64, watches }
     }
+}
+
+fn bytes(path: &str) -> u64 {
+    BYTES_PER_WATCH + path.len() as u64
 }
 
 /// The paths on which a lasting watch hears this event, deepest first, with the kinds that do.

@@ -43,6 +43,7 @@ impl<'a> Writer<'a> {
     }
 
     fn multi<'b>(&mut self, parts: &[Op<'b>]) -> Body<'b> {
+        self.draft.tree.prefetch(parts.iter().filter_map(Op::part_path));
         let mut failed = false;
         let bodies = parts.iter().map(|part| {
             let body = match *part {

@@ -174,7 +174,7 @@ fn with_disks(
         return json!({ "datadir_size": data_size, "logdir_size": log_size });
     } else if name == "configuration" {
         return json!({
-            "client_port": client_address(driver, config).map_or(-1, |it| i32::from(it.port)),
+            "client_port": config.client_address(driver.own_line().as_ref()).map_or(-1, |it| i32::from(it.port)),
             "data_dir": data_dir.display().to_string(),
             "data_log_dir": log_dir.display().to_string(),
             "tick_time": node.config().tick.as_millis(),
@@ -215,10 +215,6 @@ fn with_disks(
         stats["secure_connections"] = connections(driver, true, false);
     }
     stats
-}
-
-fn client_address(driver: &Driver, config: &ServerConfig) -> Option<Address> {
-    driver.own_line().and_then(|own| own.client).or(config.client.clone())
 }
 
 fn connections(driver: &Driver, encrypted: bool, detailed: bool) -> Value {
@@ -277,7 +273,7 @@ fn zab_state(driver: &Driver, config: &ServerConfig) -> Value {
         "is_leader": node.state() == State::Leading,
         "quorum_address": address(Port::Quorum),
         "election_address": address(Port::Election),
-        "client_address": client_address(driver, config).map(|it| it.to_string()),
+        "client_address": config.client_address(driver.own_line().as_ref()).map(|it| it.to_string()),
         "voting": node.config().is_voter(),
         "last_zxid": format!("{zxid:#x}"),
         "zab_epoch": zxid.epoch(),

@@ -178,7 +178,7 @@ pub fn mntr(driver: &Driver, of_host: Vec<Figure>, asking: usize) -> String {
 fn conf(driver: &Driver, config: &ServerConfig, dirs: [(PathBuf, u64); 2]) -> String {
     let (node, service, own) = (driver.node.config(), &config.service, driver.own_line());
     let [(data_dir, data_size), (log_dir, log_size)] = dirs;
-    let client = own.as_ref().and_then(|own| own.client.as_ref()).or(config.client.as_ref());
+    let client = config.client_address(own.as_ref());
     let mut text = format!(
         "clientPort={port}\nsecureClientPort={secure_port}\n\
          dataDir={data_dir}\ndataDirSize={data_size}\n\

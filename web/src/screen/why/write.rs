@@ -1,5 +1,7 @@
 //! One write, from its client through each ACK to its commit.
 
+use std::collections::BTreeSet;
+
 use yew::prelude::*;
 use zabscope_node::ServerId;
 use zabscope_trace::timeline::Write;
@@ -10,14 +12,16 @@ use crate::i18n::name;
 use crate::screen::view::View;
 
 pub fn journey(view: &View, write: &Write) -> Html {
-    let slots = |all: Vec<ServerId>, done: &[ServerId]| {
+    let slots = |all: &BTreeSet<ServerId>, done: &[ServerId]| {
         let slot = |id: ServerId| match done.contains(&id) {
             true => html!(<span class="slot agrees">{id.to_string()}</span>),
             false => html!(<span class="slot empty" />),
         };
-        html!(<span class="slots">{for all.into_iter().map(slot)}</span>)
+        html!(<span class="slots">{for all.iter().copied().map(slot)}</span>)
     };
-    let members = &view.scene.members;
+    // A server that is joining has the write before it is a member.
+    let joining = write.voters.iter().chain(&write.applied).copied();
+    let holders = view.scene.members.all().chain(joining).collect();
     let entry = view.inside().and_then(|inside| inside.entry(write.leader, write.zxid));
     let request = entry.as_ref().map_or(op_name(write.op).to_owned(), entry_name);
     let client = entry.and_then(|entry| entry.client).filter(|_| view.data().is_some());
@@ -31,8 +35,8 @@ pub fn journey(view: &View, write: &Write) -> Html {
         <table class="figure journey"><tbody>
             {question(request, path.join(" → ").into(), done(true), false)}
             {question(t!("write-proposed"), write.zxid.to_string().into(), done(true), stage == 1)}
-            {question(t!("write-acked"), slots(Vec::from_iter(write.voters.iter().copied()), &write.acks), acks, stage == 2)}
-            {question(t!("write-applied"), slots(members.all().collect(), &write.applied), done(write.committed), stage == 3)}
+            {question(t!("write-acked"), slots(&write.voters, &write.acks), acks, stage == 2)}
+            {question(t!("write-applied"), slots(&holders, &write.applied), done(write.committed), stage == 3)}
         </tbody></table>
     }
 }

@@ -10,6 +10,7 @@ use crate::model::{Acl, Identity, Stat};
 use crate::{SessionId, Zxid};
 
 const HEADER_LEN: usize = 16;
+const PART_HEADER_LEN: usize = 9;
 const STAT_LEN: usize = 68;
 /// `SyncConnected`, the only state that a server reports.
 const CONNECTED: i32 = 3;
@@ -96,6 +97,12 @@ impl<'a> Reply<'a> {
             Self::EncodedNames(names, stat) => names.len() + stat_len(stat),
             Self::Names(names, stat) => {
                 4 + names.iter().map(|name| 4 + name.len()).sum::<usize>() + stat_len(stat)
+            }
+            Self::Multi(parts) => {
+                let part_len = |part: &Result<(i32, Self), Code>| {
+                    PART_HEADER_LEN + part.as_ref().map_or(4, |(_, reply)| reply.len_hint())
+                };
+                parts.iter().map(part_len).sum::<usize>() + PART_HEADER_LEN
             }
             _ => 0,
         }

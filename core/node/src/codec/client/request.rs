@@ -108,6 +108,19 @@ impl<'a> Op<'a> {
         Self::Create(CreateOp { path, data, acl, flags, ttl_ms: None, with_stat: false })
     }
 
+    /// The path of an operation that can be part of a multi.
+    pub(crate) fn part_path(&self) -> Option<&'a str> {
+        match *self {
+            Self::Create(CreateOp { path, .. })
+            | Self::Delete { path, .. }
+            | Self::SetData { path, .. }
+            | Self::Check { path, .. }
+            | Self::GetData { path, .. }
+            | Self::GetChildren { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
     pub fn number(&self) -> i32 {
         match self {
             Self::Create(CreateOp { ttl_ms: Some(_), .. }) => op::CREATE_TTL,

@@ -78,7 +78,7 @@ fn children_are_told_from_descendants_and_from_names_that_sort_between() {
     let tree = rig.database().tree();
     assert_eq!(tree.children("/"), ["a", "a-", "a0", "zookeeper"]);
     assert_eq!(tree.children("/a"), ["b", "b-", "b0"]);
-    assert_eq!(tree.descendants("/a/b").count(), 2);
+    assert_eq!(tree.descendant_count("/a/b"), 2);
 }
 
 #[test]
