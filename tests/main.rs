@@ -28,6 +28,7 @@ mod peer_ports;
 mod reconfig;
 mod replay;
 mod soak;
+mod speed;
 mod storage;
 mod stored;
 mod sync;

@@ -15,6 +15,11 @@ pub fn logs_of(case: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "log")).collect()
 }
 
+pub fn texts_of(case: &str) -> Vec<(String, String)> {
+    let name = |log: &Path| log.file_name().unwrap().to_str().unwrap().to_owned();
+    logs_of(case).iter().map(|log| (name(log), fs::read_to_string(log).unwrap())).collect()
+}
+
 fn replay(logs: &[PathBuf]) -> Output {
     Command::new(crate::binary()).args(["replay", "--json"]).args(logs).output().unwrap()
 }

@@ -35,7 +35,7 @@ fn tour(browser: &Browser, site: &Site, check: impl Fn(&str)) {
         browser.open(&site.url(&format!("?lang=en#/{page}")));
         check(page);
     }
-    browser.drop_files(&super::live::texts_of("wrong-election-port"));
+    browser.drop_files(&crate::replay::texts_of("wrong-election-port"));
     browser.await_element("[data-finding=fault]");
     check("a diagnosis");
     browser.open_example(site, "Five servers");

@@ -202,7 +202,12 @@ impl Browser {
     pub fn upload(&self, selector: &str, name: &str, content: impl AsRef<[u8]>) {
         let path = self.dir.path().join(name);
         fs::write(&path, content).unwrap();
-        self.send_keys(selector, path.to_str().unwrap());
+        self.upload_all(selector, &[path]);
+    }
+
+    pub fn upload_all(&self, selector: &str, paths: &[std::path::PathBuf]) {
+        let paths = Vec::from_iter(paths.iter().map(|path| path.to_str().unwrap()));
+        self.send_keys(selector, &paths.join("\n"));
     }
 
     /// Waits for the page to have saved this file.

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::{Browser, Key, Site};
 use crate::harness::Kind::Apache;
 use crate::harness::{Demo, Ensemble, Process, wait_for, wait_until, write};
-use crate::replay::logs_of;
+use crate::replay::{logs_of, texts_of};
 
 const FILES: &str = "input[type=file]";
 
@@ -36,11 +36,6 @@ impl Browser {
             json!(files)
         ));
     }
-}
-
-pub fn texts_of(case: &str) -> Vec<(String, String)> {
-    let name = |log: &std::path::Path| log.file_name().unwrap().to_str().unwrap().to_owned();
-    logs_of(case).iter().map(|log| (name(log), fs::read_to_string(log).unwrap())).collect()
 }
 
 #[test]

@@ -5,10 +5,11 @@ use std::fs;
 
 use rustix::process::Signal;
 
-use super::live::{serve, texts_of};
+use super::live::serve;
 use super::{Browser, Site};
 use crate::harness::Kind::Apache;
 use crate::harness::{Ensemble, wait_until, write};
+use crate::replay::texts_of;
 
 #[test]
 fn a_source_that_hangs_is_lost_and_history_shows_the_gap() {

@@ -1,11 +1,12 @@
-//! How long the app takes to load, to step and to seek. See docs/performance.md.
+//! How long the app takes to load, to open what it is given, to step and to seek. See docs/performance.md.
+
+use std::time::Instant;
 
 use serde_json::json;
-use zabscope_sim::{Command, Run, Scenario};
-use zabscope_trace::Class;
 
 use super::{Browser, Site};
-use crate::harness::Demo;
+use crate::harness::{Demo, wait_until};
+use crate::speed::{SCALES, history, pipeline, repeated_logs};
 
 /// Each sample is an input dispatched as a frame begins, timed until the step is painted.
 const MEASURE: &str = "
@@ -44,37 +45,27 @@ const FIRST_STEP: &str = "
         requestAnimationFrame(press);
     })())";
 
-/// Plays at 2×, so that something is always moving. Resolves to the time between frames.
+/// Plays at 2×, or pauses.
 const PLAY: &str = "
-    const speed = document.querySelector('.speed select'), gaps = [];
+    const speed = document.querySelector('.speed select');
     speed.selectedIndex = 2;
     speed.dispatchEvent(new Event('change', { bubbles: true }));
-    document.querySelector('[data-action=play]').click();
-    for (let last = await new Promise(requestAnimationFrame); gaps.length < 900; ) {
+    document.querySelector('[data-action=play]').click()";
+
+/// Resolves to the times between frames, for ten seconds.
+const GAPS: &str = "
+    const gaps = [], began = await new Promise(requestAnimationFrame);
+    for (let last = began; last < began + 10000; ) {
         const now = await new Promise(requestAnimationFrame);
         gaps.push(now - last);
         last = now;
     }
-    document.querySelector('[data-action=play]').click();
     return gaps";
 
-/// Nine servers that write, lose a server, elect and sync, for at least this many steps.
-fn history(steps: usize) -> Scenario {
-    let commands = |script: &str| {
-        Vec::from_iter(script.split(';').map(|line| line.parse::<Command>().unwrap()))
-    };
-    let script = commands("start 1 2 3 4 5 6 7 8 9;until serving");
-    let mut run = Run::play(Scenario { script, ..Scenario::new(9) }).unwrap();
-    for id in (2..=9).rev().cycle() {
-        if run.records().iter().filter(|record| record.class() > Class::Routine).count() >= steps {
-            break;
-        }
-        let round = format!(
-            "write 1 40;until idle;crash {id};wait 1s;write 1 5;until idle;start {id};until serving"
-        );
-        run = run.fork(run.records().len(), commands(&round)).unwrap();
-    }
-    run.scenario().clone()
+fn frames(browser: &Browser) -> String {
+    let gaps: Vec<f64> = browser.run(GAPS);
+    let rate = 1000.0 * gaps.len() as f64 / gaps.iter().sum::<f64>();
+    format!("{rate:.1} frames a second, {}", summary(gaps))
 }
 
 fn summary(mut samples: Vec<f64>) -> String {
@@ -105,15 +96,66 @@ fn first_load_step_and_seek() {
     browser.open(&site.url("#/sandbox"));
     for steps in [10_000, 100_000] {
         browser.upload(".topbar input[type=file]", "long.toml", history(steps).to_toml());
-        let began = std::time::Instant::now();
+        let began = Instant::now();
         let loaded = format!("return document.querySelector('.scrubber input').max >= {steps}");
-        crate::harness::wait_until("the run to load", || browser.run(&loaded));
+        wait_until("the run to load", || browser.run(&loaded));
         let loading = began.elapsed();
         let (length, steps, seeks): (u64, _, _) = browser.run(MEASURE);
         println!("9 servers, {length} steps, opened in {loading:.1?}");
         println!("  step: {}\n  seek: {}", summary(steps), summary(seeks));
-        let gaps: Vec<f64> = browser.run(PLAY);
-        let rate = 1000.0 * gaps.len() as f64 / gaps.iter().sum::<f64>();
-        println!("  in motion: {rate:.1} frames a second, {}", summary(gaps));
+        browser.run::<()>(PLAY);
+        println!("  in motion: {}", frames(&browser));
+        browser.run::<()>(PLAY);
+
+        let link: String = browser.run("return location.href");
+        let began = Instant::now();
+        browser.open(&link);
+        wait_until("the link to open", || browser.run(&loaded));
+        println!("  its link of {} bytes opens in {:.1?}", link.len(), began.elapsed());
+    }
+}
+
+#[test]
+#[ignore = "a benchmark, for a release build on a quiet machine"]
+fn dropped_logs_and_recordings() {
+    for scale in SCALES {
+        let (site, browser) = (Site::export(), Browser::start());
+        let open = |what: &str, give: &dyn Fn()| {
+            browser.open(&site.url("#/live"));
+            let began = Instant::now();
+            give();
+            browser.await_element("[data-live=replay]");
+            let took = began.elapsed();
+            let (length, steps, seeks): (u64, _, _) = browser.run(MEASURE);
+            println!("{what}, {length} steps, opened in {took:.1?}");
+            println!("  step: {}\n  seek: {}", summary(steps), summary(seeks));
+        };
+        let (dir, logs) = (tempfile::tempdir().unwrap(), repeated_logs(20 * scale));
+        logs.iter().for_each(|(name, text)| std::fs::write(dir.path().join(name), text).unwrap());
+        let paths = Vec::from_iter(logs.iter().map(|it| dir.path().join(&it.0)));
+        let size = logs.iter().map(|(_, text)| text.len()).sum::<usize>() / 1000;
+        let give = || browser.upload_all("input[type=file]", &paths);
+        open(&format!("{size} kB of logs"), &give);
+
+        browser.click("[data-action=save-recording]");
+        let recording = browser.downloaded("zabscope-recording.json");
+        let give = || browser.upload("input[type=file]", "saved.json", &recording);
+        open(&format!("a recording of {} kB", recording.len() / 1000), &give);
+    }
+}
+
+#[test]
+#[ignore = "a benchmark, for a release build on a quiet machine"]
+fn live_under_full_load() {
+    for servers in [3, 9] {
+        let (demo, browser) = (Demo::start(servers), Browser::start());
+        browser.set_motion(true);
+        browser.open(&format!("http://{}/#/live", demo.address));
+        browser.await_text("#verdict", &format!("Serving: {servers} of {servers}"));
+        let (began, client) = (Instant::now(), demo.clients[0]);
+        let load = std::thread::spawn(move || pipeline(client, |_| began.elapsed().as_secs() < 11));
+        let frames = frames(&browser);
+        println!("{servers} servers at {} writes a second: {frames}", load.join().unwrap() / 11);
+        browser.await_text("#verdict", &format!("Serving: {servers} of {servers}"));
     }
 }
