@@ -80,6 +80,11 @@ unresolved = The name { $name } does not resolve
     .next = Check the spelling, and that every member can resolve it. In Kubernetes, set
         publishNotReadyAddresses: true on the headless service, since no pod is ready before it has a
         quorum.
+client-port-closed = Server { $server } is in the ensemble, but its client port cannot be reached
+    .evidence = Its election port answers, while { $address } { reached }. Clients that connect from
+        here cannot use it.
+    .next = Check its clientPort and clientPortAddress, and its log for a port that it cannot bind
+        (ss -ltn on its host). If a firewall keeps only this host out, there is nothing to mend.
 election-port-closed = Server { $server } is up, but its election port cannot be reached
     .evidence = Its client port answers, while { $address } { reached }. Either it has bound another
         address than the one dialled, or its listener has died, or a firewall is in the way.

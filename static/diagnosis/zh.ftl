@@ -70,6 +70,10 @@ unresolved = 主机名 { $name } 无法解析
     }解析不了自己主机名的服务器也无法打开选举端口。
     .next = 检查拼写，并确认每个节点都能解析它。在 Kubernetes 中，给 headless service 设置
         {" "}publishNotReadyAddresses: true，因为形成过半之前没有 Pod 会就绪。
+client-port-closed = 服务器 { $server } 已加入集群，但它的客户端端口无法连接
+    .evidence = 它的选举端口有应答，而 { $address } { reached }。从这里连接的客户端无法使用它。
+    .next = 请检查它的 clientPort 和 clientPortAddress，并查看日志里有没有无法绑定的端口（在它的主机上运行 ss -ltn）。
+        如果只是防火墙挡住了这台主机，则无需处理。
 election-port-closed = 服务器 { $server } 在线，但它的选举端口无法连接
     .evidence = 它的客户端端口有应答，而 { $address } { reached }。
         可能是它绑定的地址与被连接的地址不同，也可能是监听线程已退出，或者被防火墙拦截。

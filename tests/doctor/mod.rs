@@ -179,6 +179,17 @@ fn ours_are_read_through_their_inspectors() {
 }
 
 #[test]
+fn a_member_whose_client_port_is_closed_is_named() {
+    let e = Ensemble::ours(3).started();
+    e.await_leader();
+    let (open, closed) = (e[1].client.port(), zabscope::demo::FreePort::find().unwrap());
+    let text = fs::read_to_string(e[1].cfg()).unwrap();
+    let moved = e[1].dir.join("moved.cfg");
+    fs::write(&moved, text.replace(&open.to_string(), &closed.port().to_string())).unwrap();
+    assert_has(&note(&[moved], "client-port-closed"), &["Server 1", &closed.address.to_string()]);
+}
+
+#[test]
 fn a_standalone_server_is_healthy_unless_it_should_be_a_member() {
     let (mut e, alone) = (Ensemble::ours(3), Ensemble::ours(1).started());
     await_healthy(&[alone[1].cfg()]);

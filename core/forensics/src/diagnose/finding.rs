@@ -114,6 +114,11 @@ pub enum Kind {
         address: String,
         reach: Reach,
     },
+    ClientPortClosed {
+        server: ServerId,
+        address: String,
+        reach: Reach,
+    },
     CannotDial {
         server: Option<ServerId>,
         peer: ServerId,

@@ -81,6 +81,12 @@ pub(super) fn members(case: &Case, found: &mut Findings) {
             let (address, reach) = (probe.address.clone(), probe.reach);
             let kind = Kind::ElectionPortClosed { server, address, reach };
             found.fault_if(!case.all_work(), Basis::Probe, kind);
+        } else if let Some(probe) = failed.iter().find(|probe| probe.port == Port::Client)
+            && case.works(server)
+        {
+            // Only a note, for the same reason.
+            let (address, reach) = (probe.address.clone(), probe.reach);
+            found.note(Basis::Probe, Kind::ClientPortClosed { server, address, reach });
         }
     }
     let voters = case.scene.members.voters.len() as u32;
