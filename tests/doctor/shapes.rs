@@ -129,6 +129,7 @@ fn tls(release: Option<&str>) {
 }
 
 #[test]
+#[ignore = "the newest release has the same test"]
 fn tls_on_debians_release() {
     tls(None);
 }
@@ -168,6 +169,7 @@ fn sasl(release: Option<&str>) {
 }
 
 #[test]
+#[ignore = "the newest release has the same test"]
 fn sasl_on_debians_release() {
     sasl(None);
 }

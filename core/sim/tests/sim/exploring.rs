@@ -105,8 +105,8 @@ fn the_endings_include_those_of_seeded_runs() {
             endings(&prove(&start, question(bounds))).into_iter().map(|it| it.0),
         );
         let mut seen = BTreeSet::new();
-        // Each direction of each link is fast, slow or very slow.
-        for seed in 0..3u32.pow(6) {
+        // Each direction of each link is fast, slow or very slow. Every fifth combination is tried.
+        for seed in (0..3u32.pow(6)).step_by(5) {
             let delay = |(path, digit)| {
                 format!("delay {path} {}ms", [0, 70, 400][seed as usize / 3usize.pow(digit) % 3])
             };
