@@ -119,6 +119,14 @@ impl Fault {
         }
     }
 
+    /// Any route that it names, also to mend or reset it.
+    pub fn named_route(&self) -> Option<Route> {
+        match *self {
+            Self::Mend(route) | Self::Reset(route) => Some(route),
+            _ => self.route(),
+        }
+    }
+
     /// The same fault, on another route.
     pub(crate) fn on(mut self, other: Route) -> Self {
         if let Self::Cut(route)

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use strum::VariantNames;
 use unicode_width::UnicodeWidthStr;
@@ -39,33 +40,31 @@ pub struct Args {
 pub fn run(Args { seed, kind, count, answers, json, lang }: Args) -> anyhow::Result<ExitCode> {
     let set = Set::new(&seed, kind, count)
         .with_context(|| format!("the seed must have from 1 to {} bytes", Set::MAX_SEED_BYTES))?;
-    let problems = (1..=count).map(|number| (number, set.problem(number)));
+    let numbers = (1..=count).into_par_iter();
     let mut out = BufWriter::new(Stdout);
     if json {
-        let problems = Vec::from_iter(problems.map(|(number, it)| to_json(number, &it, lang)));
+        let problems: Vec<_> = numbers.map(|it| to_json(it, &set.problem(it), lang)).collect();
         writeln!(out, "{:#}", json!({ "seed": set.seed, "problems": problems }))?;
     } else {
-        for (number, problem) in problems {
-            writeln!(
-                out,
-                "{number}. {}\n\n{}",
-                problem.situation(lang),
-                aligned(&problem.table(lang))
-            )?;
-            writeln!(out, "   {}", problem.question(lang))?;
-            for blank in &problem.blanks {
-                let choices = Vec::from_iter(blank.choices.iter().map(|(it, _)| it.say(lang)));
-                let gap = if blank.label.is_empty() { "" } else { "  " };
-                writeln!(out, "   {}{gap}[ {} ]", blank.label, choices.join(" | "))?;
-            }
-            if answers {
-                writeln!(out, "   => {}", problem.answer())?;
-            }
-            writeln!(out)?;
-        }
+        let text: String = numbers.map(|it| to_text(it, &set.problem(it), lang, answers)).collect();
+        out.write_all(text.as_bytes())?;
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn to_text(number: u32, problem: &Problem, lang: Lang, with_answer: bool) -> String {
+    let (situation, given) = (problem.situation(lang), aligned(&problem.table(lang)));
+    let mut text = format!("{number}. {situation}\n\n{given}\n   {}\n", problem.question(lang));
+    for blank in &problem.blanks {
+        let choices = Vec::from_iter(blank.choices.iter().map(|(it, _)| it.say(lang)));
+        let gap = if blank.label.is_empty() { "" } else { "  " };
+        text += &format!("   {}{gap}[ {} ]\n", blank.label, choices.join(" | "));
+    }
+    if with_answer {
+        text += &format!("   => {}\n", problem.answer());
+    }
+    text + "\n"
 }
 
 fn to_json(number: u32, problem: &Problem, lang: Lang) -> Value {

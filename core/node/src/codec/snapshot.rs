@@ -62,12 +62,10 @@ impl Encoder {
     }
 
     fn put_nodes(&self, first: &str, out: &mut Vec<u8>) -> Cursor {
-        let tree = self.database.tree();
-        for path in tree.prefetched(tree.paths_from(first)) {
+        for (path, node) in self.database.tree().iter_from(first) {
             if out.len() >= CHUNK_BYTES {
                 return Cursor::Node(path.to_owned());
             }
-            let node = tree.node(path);
             out.put_str(if path == "/" { "" } else { path });
             out.put_buffer(node.data());
             out.put_i64(self.acls.binary_search(node.acl()).map_or(OPEN_KEY, |at| at as i64 + 1));

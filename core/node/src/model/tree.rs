@@ -64,17 +64,16 @@ impl Tree {
 
     /// Every node, parents first.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Znode)> {
-        self.paths_from("").map(|path| (path, self.node(path)))
+        self.iter_from("")
     }
 
-    /// The sorted paths that are not less than `first`.
-    pub(crate) fn paths_from<'a>(&'a self, first: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.paths.from(first)
-    }
-
-    /// The node at one of [`Self::paths_from`].
-    pub(crate) fn node(&self, path: &str) -> &Znode {
-        self.get(path).expect("each path has its node")
+    /// The nodes whose paths are not less than `first`.
+    pub(crate) fn iter_from<'a>(
+        &'a self,
+        first: &str,
+    ) -> impl Iterator<Item = (&'a str, &'a Znode)> + use<'a> {
+        let paths = self.prefetched(self.paths.from(first));
+        paths.map(|path| (path, self.get(path).expect("each path has its node")))
     }
 
     /// The names of a node's children, sorted.

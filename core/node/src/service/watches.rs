@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::sync::Arc;
 
-use hashbrown::hash_map::Entry;
+use hashbrown::hash_map::{Entry, EntryRef};
 use smallvec::SmallVec;
 
 use crate::LinkId;
@@ -113,9 +113,11 @@ impl Watched {
             if old.among(class) == new.among(class) {
                 continue;
             }
-            let mut entry = match watches.entry(path.clone()) {
-                Entry::Occupied(entry) => entry,
-                Entry::Vacant(entry) => entry.insert_entry(SmallVec::new()),
+            let mut entry = match watches.entry_ref(&**path) {
+                EntryRef::Occupied(entry) => entry,
+                EntryRef::Vacant(entry) => {
+                    entry.insert_entry_with_key(path.clone(), SmallVec::new())
+                }
             };
             let (links, kinds) = (entry.get_mut(), new.among(class));
             match links.binary_search_by_key(&link, |(link, _)| *link) {
@@ -145,13 +147,10 @@ impl Watches {
         }
         for &path in paths {
             let entry = watcher.paths.entry(path.into());
-            let path = entry.key().clone();
-            let kinds = entry.or_insert_with(|| {
-                watcher.bytes += bytes(&path);
-                Kinds::NONE
-            });
-            self.watched.change(link, &path, *kinds, kinds.and(kind));
-            *kinds = kinds.and(kind);
+            let old = if let Entry::Occupied(it) = &entry { *it.get() } else { Kinds::NONE };
+            watcher.bytes += if old == Kinds::NONE { bytes(path) } else { 0 };
+            self.watched.change(link, entry.key(), old, old.and(kind));
+            entry.insert(old.and(kind));
         }
     }
 

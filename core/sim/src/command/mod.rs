@@ -178,17 +178,8 @@ impl Command {
 
     /// Refuses a fault that makes no sense.
     pub fn check(&self) -> Result<(), Senseless> {
-        use Fault::{Cut, Delay, Duplicate, Lossy, Mend, Partition, Reset};
         match self {
-            Self::Fault(
-                Cut(route)
-                | Duplicate(route)
-                | Delay { route, .. }
-                | Lossy { route, .. }
-                | Mend(route)
-                | Reset(route),
-            ) if route.from == route.to => Err(Senseless::LinkToItself(route.from)),
-            Self::Fault(Partition(groups)) => {
+            Self::Fault(Fault::Partition(groups)) => {
                 let is_in_two =
                     |id: &&ServerId| groups.iter().filter(|it| it.contains(id)).count() > 1;
                 groups
@@ -197,6 +188,10 @@ impl Command {
                     .find(is_in_two)
                     .map_or(Ok(()), |id| Err(Senseless::TwoGroups(*id)))
             }
+            Self::Fault(fault) => match fault.named_route() {
+                Some(route) if route.from == route.to => Err(Senseless::LinkToItself(route.from)),
+                _ => Ok(()),
+            },
             _ => Ok(()),
         }
     }
@@ -236,21 +231,14 @@ impl Command {
             Self::Fault(Members { server, voters }) => [&[*server], &voters[..]].concat(),
             Self::Reconfig { server, change } => [&[*server], &change.named[..]].concat(),
             Self::Client { op: ClientOp::Reconfig(change), .. } => change.named.clone(),
-            Self::Fault(
-                Cut(route)
-                | Duplicate(route)
-                | Delay { route, .. }
-                | Lossy { route, .. }
-                | Mend(route)
-                | Reset(route),
-            ) => {
-                vec![route.from, route.to]
-            }
             Self::Deliver { from, to, .. } | Self::Next(Next::Arrival { from, to, .. }) => {
                 vec![*from, *to]
             }
             Self::UntilEvent(anchor) => anchor.server.into_iter().collect(),
-            Self::Fault(fault) => fault.server().into_iter().collect(),
+            Self::Fault(fault) => {
+                let ends = fault.named_route().into_iter().flat_map(|route| [route.from, route.to]);
+                ends.chain(fault.server()).collect()
+            }
             Self::Write { server: id, .. }
             | Self::Read(id)
             | Self::WriteVia(id)

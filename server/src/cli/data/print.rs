@@ -23,20 +23,26 @@ pub fn line(out: &mut impl Write, fields: &Fields, json: bool) -> io::Result<()>
     if json {
         return writeln!(out, "{}", object(fields));
     }
-    let word = |(name, value): &(&str, Value)| {
+    for (index, (name, value)) in fields.iter().enumerate() {
         let is_plain = |text: &&str| {
             *name != "data"
                 && !text.is_empty()
-                && text.chars().all(|c| c.is_ascii_graphic() && c != '"')
+                && text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'"')
         };
-        let value =
-            value.as_str().filter(is_plain).map_or_else(|| value.to_string(), str::to_owned);
-        let value = String::from_iter(
-            value.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }),
-        );
-        if BARE.contains(name) { value } else { format!("{name}={value}") }
-    };
-    writeln!(out, "{}", Vec::from_iter(fields.iter().map(word)).join(" "))
+        let gap = if index == 0 { "" } else { " " };
+        match BARE.contains(name) {
+            true => write!(out, "{gap}")?,
+            false => write!(out, "{gap}{name}=")?,
+        }
+        match value.as_str().filter(is_plain) {
+            Some(text) => out.write_all(text.as_bytes())?,
+            None => {
+                let quoted = serde_json::to_string(value)?.replace(char::is_control, "\u{fffd}");
+                out.write_all(quoted.as_bytes())?;
+            }
+        }
+    }
+    writeln!(out)
 }
 
 pub fn hex(number: i64) -> Value {
