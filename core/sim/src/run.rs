@@ -16,7 +16,7 @@ use crate::{Command, Inside, Scenario, ScenarioError};
 /// too many, every other checkpoint is dropped and the interval doubles.
 const FIRST_INTERVAL: u64 = 256;
 const MOST_CHECKPOINTS: usize = 128;
-/// Ends [`Run::settle`] for an ensemble that flaps for ever.
+/// Ends [`Run::settle`] for an ensemble that flaps for ever. Steps that serve clients do not count.
 const MOST_STEPS_TO_SETTLE: u64 = 3_000;
 /// Longer than the longest pause between two resends of a vote.
 const QUIET_WHILE_LOOKING: Duration = Duration::from_secs(61);
@@ -188,8 +188,8 @@ impl Run {
         let config = self.scenario.config(Default::default());
         let timeouts =
             config.init_timeout().max(config.sync_timeout()).max(config.tick * 20) + config.tick;
-        let mut last_news = self.player.world.now;
-        for _ in 0..MOST_STEPS_TO_SETTLE {
+        let (mut last_news, mut steps) = (self.player.world.now, 0);
+        while steps < MOST_STEPS_TO_SETTLE {
             let looking =
                 self.player.world.running().any(|process| process.node.state() == State::Looking);
             let quiet = if looking { timeouts.max(QUIET_WHILE_LOOKING) } else { timeouts };
@@ -197,9 +197,11 @@ impl Run {
             if !self.step_freely(last_news + quiet) {
                 break;
             }
-            if self.records[known..].iter().any(|record| record.class() > Class::Routine) {
+            let class = self.records[known..].iter().map(|record| record.class()).max();
+            if class > Some(Class::Routine) {
                 last_news = self.player.world.now;
             }
+            steps += u64::from(class != Some(Class::Transaction));
         }
     }
 

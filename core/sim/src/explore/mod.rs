@@ -8,6 +8,9 @@
 //! (`reduce`), and falls back on seeded runs if there are too many (`walk`).
 //!
 //! Every run that is reported has been played again by the simulator (`report`).
+//!
+//! Stateright does not serve here: its checkers start threads, which the page does not have, and it has
+//! no cap on memory.
 
 mod actor;
 mod bounds;

@@ -78,3 +78,13 @@ fn write_then_crash_leaves_a_write_that_only_the_leader_has() {
             .contains("cuts its log back to 1:1, dropping 1:2")
     );
 }
+
+#[test]
+fn a_settled_run_finishes_the_largest_write() {
+    let mut run = survive(script(5, "start 1 2 3 4 5; until serving; write 1 1000"));
+    run.settle();
+    let is_answer = |cause: &&Cause| {
+        matches!(cause, Cause::Client { event: zabscope_trace::ClientEvent::Answered { .. }, .. })
+    };
+    assert_eq!(run.records().iter().map(|record| &record.cause).filter(is_answer).count(), 1000);
+}
