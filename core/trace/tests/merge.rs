@@ -99,3 +99,25 @@ fn a_receipt_whose_sending_fell_into_a_gap_is_shown_unpaired() {
     assert_eq!(merged, records);
     assert_eq!(timeline(merged).step(4).unwrap().origin, None);
 }
+
+#[test]
+fn a_server_that_skips_transactions_has_none_in_flight_to_it() {
+    let (from, to) = (ServerId(0), ServerId(1));
+    let of_receiver = |ms: u64, cause| Record {
+        status: Some(Default::default()),
+        ..Record::bare(Some(to), Time(ms * 1000), cause)
+    };
+    let mut sends =
+        conversation(&[(0, 1); 3], [0; 3]).into_iter().filter(|it| it.server == Some(from));
+    let mut timeline = timeline(vec![of_receiver(0, Cause::Disk)]);
+    let mut in_flight_after = |record| {
+        timeline.push(record);
+        timeline.latest().in_flight().count()
+    };
+    assert_eq!(in_flight_after(sends.next().unwrap()), 1);
+    assert_eq!(in_flight_after(of_receiver(1000, Cause::Gap { lost: 9 })), 0);
+    assert_eq!(in_flight_after(sends.next().unwrap()), 0);
+    assert_eq!(in_flight_after(of_receiver(2000, Cause::Gap { lost: 9 })), 0);
+    assert_eq!(in_flight_after(of_receiver(4000, Cause::Disk)), 0);
+    assert_eq!(in_flight_after(sends.next().unwrap()), 1);
+}

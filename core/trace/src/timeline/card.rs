@@ -1,5 +1,7 @@
 //! One server, as its records have shown it so far.
 
+use std::time::Duration;
+
 use zabscope_node::decision::SyncPlan;
 use zabscope_node::{Decision, Epoch, Phase, ServerId, Span, State, Status, SyncMode, Time, Zxid};
 
@@ -24,7 +26,12 @@ pub struct Card {
     pub deadline_set_at: Time,
     /// How its present leader brought it up to date.
     pub sync: Option<SyncProgress>,
+    /// When it last said that records were missing, on its own clock.
+    gap_at: Option<Time>,
 }
+
+/// A server that is too busy to record every transaction says so once a second.
+const GAPS_APART: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -105,6 +112,7 @@ impl Card {
             led: None,
             deadline_set_at: Time(0),
             sync: None,
+            gap_at: None,
         }
     }
 
@@ -115,6 +123,13 @@ impl Card {
 
     pub fn is_serving(&self) -> bool {
         self.presence == Presence::Up && self.status.phase == Some(Phase::Broadcast)
+    }
+
+    /// Whether it leaves transactions out of its records, so that their arrival may never be seen.
+    pub(super) fn skips_transactions(&self) -> bool {
+        self.gap_at
+            .zip(self.seen)
+            .is_some_and(|(gap, seen)| (gap..gap + GAPS_APART).contains(&seen.at))
     }
 
     /// The leader that it has settled on, which may be itself.
@@ -137,6 +152,9 @@ impl Card {
 
     pub(super) fn apply(&mut self, position: Position, record: &Record) {
         record.decisions.iter().for_each(|decision| self.note(decision));
+        if let Cause::Gap { .. } = record.cause {
+            self.gap_at = Some(record.at);
+        }
         let started = record.cause == Cause::Started;
         if record.status.is_none() && !started {
             return;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use zabscope_node::{Decision, Port, ServerId};
 
 use super::Position;
-use crate::{Cause, Envelope, Record, Wire};
+use crate::{Cause, Class, Envelope, Record, Wire};
 
 /// A bound is needed because messages to an unwatched server are never seen to arrive.
 const MAX_FLIGHTS: usize = 2048;
@@ -92,6 +92,13 @@ impl Flights {
                 (Some(e.to), e.message.port()) == (me, Port::Quorum)
                     && from.is_none_or(|from| from == e.from)
                     && !matches!(&record.cause, Cause::Received(received) if received == e)
+            });
+        }
+        if let Cause::Gap { .. } = record.cause {
+            self.end(&mut traffic.ended, |Flight { envelope, .. }| {
+                let may_have_arrived =
+                    Some(envelope.to) == me && envelope.message.class() == Class::Transaction;
+                may_have_arrived.then_some(Fate::Unseen)
             });
         }
         if let Cause::Received(envelope) = &record.cause {

@@ -132,7 +132,7 @@ fn row(card: &Card, log: &LogShape, columns: &[Column], open: &[Zxid]) -> LogRow
             {
                 Cell::Doomed
             }
-            _ if card.is_serving() && column.last > log.applied => Cell::Uncommitted,
+            _ if card.is_serving() && column.first > log.applied => Cell::Uncommitted,
             _ if !card.is_serving() && open.contains(&column.first) => Cell::Uncommitted,
             _ => Cell::Held,
         }

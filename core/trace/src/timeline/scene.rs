@@ -69,9 +69,13 @@ impl Scene {
         }
     }
 
-    /// In the order of sending.
+    /// In the order of sending. It leaves out what may have arrived without a record.
     pub fn in_flight(&self) -> impl DoubleEndedIterator<Item = &Flight> {
-        self.flights.flying.iter()
+        let is_lost_to_sight = |Flight { envelope, .. }: &Flight| {
+            envelope.message.class() == Class::Transaction
+                && self.cards.get(&envelope.to).is_some_and(Card::skips_transactions)
+        };
+        self.flights.flying.iter().filter(move |flight| !is_lost_to_sight(flight))
     }
 
     /// The write with this zxid, if it is among the latest writes.
