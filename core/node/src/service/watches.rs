@@ -2,7 +2,7 @@
 //! and the client sets them again on its next one.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::iter::successors;
+use std::iter::{once, successors};
 use std::sync::Arc;
 
 use hashbrown::hash_map::{Entry, EntryRef};
@@ -79,6 +79,8 @@ pub struct Watches {
 struct Watched {
     one_shot: ByPath,
     lasting: ByPath,
+    /// No path in `lasting` is longer. This saves hashing each ancestor of a deep node.
+    longest: usize,
     /// Counts the changes to `lasting`.
     revision: u64,
     count: u64,
@@ -107,6 +109,9 @@ impl Watched {
     fn change(&mut self, link: LinkId, path: &Arc<str>, old: Kinds, new: Kinds) {
         self.count = self.count + new.count() - old.count();
         self.revision += u64::from(old.among(Kinds::LASTING) != new.among(Kinds::LASTING));
+        if new.meets(Kinds::LASTING) {
+            self.longest = self.longest.max(path.len());
+        }
         for (watches, class) in
             [(&mut self.one_shot, Kinds::ONE_SHOT), (&mut self.lasting, Kinds::LASTING)]
         {
@@ -132,6 +137,21 @@ impl Watched {
     fn trim(&mut self) {
         self.one_shot.trim();
         self.lasting.trim();
+        if self.lasting.is_empty() {
+            self.longest = 0;
+        }
+    }
+
+    /// The paths on which a lasting watch could hear this event, deepest first, with the kinds that do.
+    fn places_that_hear<'a>(
+        &self,
+        event: WatchEvent<'a>,
+    ) -> impl Iterator<Item = (&'a str, Kinds)> {
+        let hearing = Kinds::hearing(event.kind).among(Kinds::LASTING);
+        let parent = path::parent(event.path).filter(|_| hearing.meets(Kinds::RECURSIVE));
+        let ancestors = successors(parent, |path| path::parent(path));
+        let places = once((event.path, hearing)).chain(ancestors.map(|it| (it, Kinds::RECURSIVE)));
+        places.filter(|(path, _)| path.len() <= self.longest)
     }
 }
 
@@ -208,12 +228,12 @@ impl Watches {
         }
         let watched =
             |(path, kinds)| Some(Reach(self.watched.lasting.get_key_value(path)?.0.clone(), kinds));
-        places_that_hear(event).find_map(watched)
+        self.watched.places_that_hear(event).find_map(watched)
     }
 
     /// Who hears this event through a persistent or recursive watch.
     pub fn lasting(&self, event: WatchEvent) -> BTreeSet<LinkId> {
-        let places = places_that_hear(event);
+        let places = self.watched.places_that_hear(event);
         places.flat_map(|(path, kinds)| watchers(&self.watched.lasting, path, kinds)).collect()
     }
 
@@ -241,14 +261,6 @@ impl Watches {
 
 fn bytes(path: &str) -> u64 {
     BYTES_PER_WATCH + path.len() as u64
-}
-
-/// The paths on which a lasting watch hears this event, deepest first, with the kinds that do.
-fn places_that_hear(event: WatchEvent<'_>) -> impl Iterator<Item = (&str, Kinds)> {
-    let hearing = Kinds::hearing(event.kind).among(Kinds::LASTING);
-    let parent = path::parent(event.path).filter(|_| hearing.meets(Kinds::RECURSIVE));
-    let ancestors = successors(parent, |path| path::parent(path));
-    [(event.path, hearing)].into_iter().chain(ancestors.map(|path| (path, Kinds::RECURSIVE)))
 }
 
 fn watchers<'a>(
