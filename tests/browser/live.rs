@@ -186,6 +186,9 @@ fn dropped_files_stay_in_the_browser_and_stay_text() {
     browser.await_text(".notice", "limit of 200 MiB");
     assert_eq!(requests(), before);
 
+    browser.open(&site.url("#/live/replay?files=forgotten"));
+    browser.await_text(".notice", "Open them again");
+
     let own: String = browser.run("return location.host");
     browser.open(&site.url(&format!("#/live?at={}", format!("{own},").repeat(17))));
     browser.await_text(".notice", "at most 16 addresses");

@@ -25,6 +25,25 @@ fn link(browser: &Browser) -> String {
 }
 
 #[test]
+fn the_second_half_of_a_double_click_presses_no_other_control() {
+    let site = Site::export();
+    let browser = open_serving(&site);
+    let click = |action: &str, count: u32| {
+        browser.run::<()>(&format!(
+            "document.querySelector('[data-action={action}]')
+                .dispatchEvent(new MouseEvent('click', {{ bubbles: true, detail: {count} }}))"
+        ));
+    };
+    click("break", 1);
+    click("cut", 1);
+    browser.await_element("[data-action=add-note]");
+    click("add-note", 2);
+    assert!(!browser.has("[data-action=done]"));
+    click("add-note", 1);
+    browser.await_element("[data-action=done]");
+}
+
+#[test]
 fn a_partition_is_built_shared_undone_and_healed() {
     let site = Site::export();
     let browser = open_serving(&site);

@@ -33,6 +33,7 @@ pub fn App() -> Html {
             let listeners = [
                 follow("hashchange"),
                 follow("popstate"),
+                crate::widgets::guard_double_clicks(),
                 EventListener::new(&window(), "resize", move |_| {
                     settings.dispatch(Settings::measure)
                 }),

@@ -1,6 +1,9 @@
 //! Pieces that every page uses: icons, fields and the three kinds of counter.
 
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 use zabscope_node::{Epoch, Round, Zxid};
 
@@ -189,9 +192,22 @@ pub fn single_click(on_click: Callback<MouseEvent>) -> Callback<MouseEvent> {
 
 /// For a button that another takes the place of, which a double click would then press too.
 pub fn on_first_click(callback: Callback<()>) -> Callback<MouseEvent> {
-    Callback::from(move |click: MouseEvent| {
-        if click.detail() < 2 {
-            callback.emit(());
+    single_click(callback.reform(drop))
+}
+
+/// Keeps the second half of a double click from a control that the first half has uncovered.
+pub fn guard_double_clicks() -> EventListener {
+    let mut first = None;
+    let before_all = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+    EventListener::new_with_options(&window(), "click", before_all, move |click| {
+        let control =
+            click.target_dyn_into::<Element>().and_then(|it| it.closest("[data-action]").ok()?);
+        let action = control.and_then(|it| it.get_attribute("data-action"));
+        if click.dyn_ref::<MouseEvent>().is_none_or(|click| click.detail() < 2) {
+            first = action;
+        } else if action.is_some() && action != first {
+            click.stop_propagation();
+            click.prevent_default();
         }
     })
 }

@@ -81,7 +81,10 @@ pub fn paragraphs(record: &Record, of_server: Circumstances) -> Vec<Html> {
             told.push(decision);
         }
     }
-    told.into_iter().map(|decision| decision::say(me, decision, of_server).text).collect()
+    let texts = told.into_iter().map(|decision| decision::say(me, decision, of_server).text);
+    let mut texts = Vec::from_iter(texts);
+    texts.dedup();
+    texts
 }
 
 /// The decision that gives a step its headline: the first with the highest [`weight`].

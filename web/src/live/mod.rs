@@ -149,9 +149,10 @@ impl LivePage {
                     Msg::Opened(choice, files::served().await.map(Box::new))
                 });
             }
-            Some(_) => {
-                shelf::stored(&self.source).into_iter().for_each(|it| self.show_recording(it))
-            }
+            Some(_) => match shelf::stored(&self.source) {
+                Some(recording) => self.show_recording(recording),
+                None => self.problem = Some(t!("live-not-kept")),
+            },
         }
     }
 

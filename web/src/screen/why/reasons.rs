@@ -1,7 +1,7 @@
 //! The Why tab: the step's decisions and their operands.
 
 use yew::prelude::*;
-use zabscope_node::{Decision, ServiceDecision};
+use zabscope_node::{Decision, ServiceDecision, Zxid};
 use zabscope_sim::Waiting;
 use zabscope_trace::observed::QuorumRule;
 use zabscope_trace::timeline::{Step, Write};
@@ -107,13 +107,10 @@ pub fn figure(view: &View, step: &Step) -> Option<Html> {
         Decision::SyncBegun { .. } | Decision::Truncated { .. } => {
             planned().map(|(leader, plan)| sync::questions(view, *leader, me, plan, 0))
         }
-        Decision::App(ServiceDecision::Proposed { zxid, .. })
-        | Decision::Logged { zxid }
-        | Decision::Acked { zxid }
-        | Decision::AckCounted { zxid, .. }
-        | Decision::Applied { zxid } => {
-            let serving = view.scene.cards.get(&me)?.is_serving();
-            view.scene.write(zxid).filter(|_| serving).map(|it| write::journey(view, it))
+        // The headline names the first write of a batch, so the figure must be of that one.
+        _ if written(decision).is_some() => {
+            let first = view.scene.write(record.decisions.iter().find_map(written)?)?;
+            view.scene.cards.get(&me)?.is_serving().then(|| write::journey(view, first))
         }
         _ => None,
     };
@@ -122,5 +119,16 @@ pub fn figure(view: &View, step: &Step) -> Option<Html> {
     match compares {
         true => record.decisions.iter().rev().find_map(of_decision),
         false => record.decisions.iter().find_map(of_decision),
+    }
+}
+
+fn written(decision: &Decision) -> Option<Zxid> {
+    match *decision {
+        Decision::App(ServiceDecision::Proposed { zxid, .. })
+        | Decision::Logged { zxid }
+        | Decision::Acked { zxid }
+        | Decision::AckCounted { zxid, .. }
+        | Decision::Applied { zxid } => Some(zxid),
+        _ => None,
     }
 }
