@@ -8,9 +8,13 @@ pub const DATA: [u8; 100] = [b'z'; 100];
 pub static LARGE: [u8; 100_000] = [b'z'; 100_000];
 /// The children of each parent in [`nested_keys`].
 pub const FAN_OUT: usize = 1000;
+/// A node with ten children, and one that is free for new ones.
+pub const FEW: (&str, usize) = ("/nfew", 10);
+pub const NEW: &str = "/new";
 const PARTS: usize = 20;
 /// A prime, so that every key is visited, in a scattered order.
 const STRIDE: usize = 104_729;
+const ANY_WATCH: i32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Work {
@@ -31,6 +35,13 @@ pub enum Work {
     Sync,
     MostlyReads,
     Ephemeral,
+    /// Creates a node with these flags, and deletes it.
+    Cycle(i32),
+    FewChildren,
+    CheckedSet,
+    AddWatch,
+    GetEphemerals,
+    WhoAmI,
 }
 
 /// Which request this is.
@@ -81,14 +92,34 @@ impl Work {
                     _ => Op::Delete { path: &own, version: -1 },
                 }
             }
+            Self::Cycle(flags) => {
+                own = format!("{NEW}/{}-{}", client.session.session.0, of_session / 2);
+                match of_session % 2 {
+                    0 => Op::create(&own, &DATA, flags),
+                    _ => Op::Delete { path: &own, version: -1 },
+                }
+            }
+            Self::FewChildren => Op::GetChildren { path: FEW.0, watch: false, with_stat: true },
+            Self::CheckedSet => Op::Multi(vec![Op::Check { path, version: -1 }, set(path, &DATA)]),
+            Self::AddWatch => match (key(of_session / 3), of_session % 3) {
+                (path, 0) => Op::AddWatch { path, recursive: false },
+                (path, 1) => Op::CheckWatches { path, kind: ANY_WATCH },
+                (path, _) => Op::RemoveWatches { path, kind: ANY_WATCH },
+            },
+            Self::GetEphemerals => Op::GetEphemerals { prefix: "/" },
+            Self::WhoAmI => Op::WhoAmI,
         });
     }
 
     pub fn expects(self, reply: &Reply) -> bool {
         use Work::*;
         match (self, reply) {
-            (Create | Sync | Ephemeral, Reply::Path(path, _)) => path.starts_with("/n"),
-            (Ephemeral, Reply::Empty) => true,
+            (Create | Sync | Ephemeral | Cycle(_), Reply::Path(path, _)) => path.starts_with("/n"),
+            (Ephemeral | Cycle(_) | AddWatch, Reply::Empty) | (AddWatch, Reply::Number(0)) => true,
+            (FewChildren, Reply::Names(names, _)) => names.len() == FEW.1,
+            (GetEphemerals, Reply::Names(names, _)) => names.is_empty(),
+            (WhoAmI, Reply::Identities(identities)) => identities.len() == 1,
+            (CheckedSet, Reply::Multi(parts)) => matches!(parts[..], [Ok(_), Ok(_)]),
             (Set | MostlyReads | Exists | SetAcl, Reply::Stat(stat)) => {
                 stat.data_length == DATA.len() as i32
             }

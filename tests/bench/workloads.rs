@@ -10,18 +10,21 @@ use crate::Args;
 use crate::harness::{Kind, PATIENCE};
 use crate::report::{Samples, number, table};
 use crate::rig::{Rig, WIDE};
-use crate::work::{FAN_OUT, LARGE, Work, nested_keys, parent};
+use crate::work::{FAN_OUT, FEW, LARGE, NEW, Work, nested_keys, parent};
 
 const ROUND: Duration = Duration::from_millis(700);
 const TREES: [usize; 2] = [3_000, 300_000];
-const WATCHERS: usize = 100;
-const WATCHES: usize = 10_000;
+/// On the small tree, and on the large one.
+const WATCHERS: [usize; 2] = [10, 100];
+const WATCHES: [usize; 2] = [100, 10_000];
 /// The goal where an fsync, round trips or copying set the floor, and the goal elsewhere.
 const FLOOR: f64 = 2.0;
 const FREE: f64 = 5.0;
 
 /// A name, the sessions, the requests in flight on each, and the goal.
-const LOADS: [(&str, Work, usize, usize, f64); 13] = [
+type Shape = (&'static str, Work, usize, usize, f64);
+
+const LOADS: [Shape; 14] = [
     ("`setData`", Work::Set, WIDE, WIDE, FREE),
     ("`getData`", Work::Get, WIDE, WIDE, FREE),
     ("90% reads, 10% writes", Work::MostlyReads, WIDE, WIDE, FREE),
@@ -33,8 +36,20 @@ const LOADS: [(&str, Work, usize, usize, f64); 13] = [
     ("`getACL`", Work::GetAcl, WIDE, WIDE, FREE),
     ("`setACL`", Work::SetAcl, WIDE, WIDE, FREE),
     ("`sync`", Work::Sync, WIDE, WIDE, FREE),
+    ("Create or delete an ephemeral", Work::Ephemeral, WIDE, WIDE, FREE),
     ("One `setData` at a time", Work::Set, 1, 1, FLOOR),
     ("Create or delete an ephemeral, one at a time in 30 sessions", Work::Ephemeral, WIDE, 1, FREE),
+];
+
+/// These are measured on the small tree only.
+const OTHER_LOADS: [Shape; 7] = [
+    ("Create or delete a znode", Work::Cycle(create_flags::PERSISTENT), WIDE, WIDE, FREE),
+    ("Create or delete a container", Work::Cycle(create_flags::CONTAINER), WIDE, WIDE, FREE),
+    ("`getChildren2` of 10", Work::FewChildren, WIDE, WIDE, FREE),
+    ("`multi` of a `check` and a `setData`", Work::CheckedSet, WIDE, WIDE, FREE),
+    ("Add, check or remove a watch", Work::AddWatch, WIDE, WIDE, FREE),
+    ("`getEphemerals`", Work::GetEphemerals, WIDE, WIDE, FREE),
+    ("`whoAmI`", Work::WhoAmI, WIDE, WIDE, FREE),
 ];
 
 pub struct Measured {
@@ -61,11 +76,16 @@ pub fn measure(kind: Kind, args: &Args) -> Vec<Measured> {
         };
         let keys = nested_keys(znodes);
         let rig = with_tree(kind, &keys, tls);
-        let loads = &LOADS[..if tls { 2 } else { LOADS.len() }];
+        let is_small = znodes == TREES[0];
+        let loads = match (tls, is_small) {
+            (true, _) => LOADS[..2].to_vec(),
+            (_, true) => [&LOADS[..], &OTHER_LOADS].concat(),
+            _ => LOADS.to_vec(),
+        };
         for &(_, work, sessions, depth, _) in loads.iter().filter(|it| args.wants_work(it.0)) {
             rig.load(sessions, &keys).run(work, depth, args.warm_up(kind) / 2 / loads.len() as u32);
         }
-        for &(name, work, sessions, depth, goal) in loads {
+        for &(name, work, sessions, depth, goal) in &loads {
             let mut load = rig.load(sessions, &keys);
             add(name, goal, &mut || load.run(work, depth, ROUND).per_second());
         }
@@ -75,16 +95,18 @@ pub fn measure(kind: Kind, args: &Args) -> Vec<Measured> {
         add("`getData` that sets a watch", FREE, &mut || {
             rig.load(WIDE, &keys).run(Work::GetAndWatch, WIDE, ROUND).per_second()
         });
-        if znodes == TREES[0] {
-            continue;
-        }
-        let mut watched = rig.load(WATCHERS + 3, &keys[..1]).watched_by(WATCHERS, &keys[0]);
-        add("A write that 100 sessions watch", FREE, &mut || {
+        let [watchers, watches] = [WATCHERS, WATCHES].map(|sizes| sizes[usize::from(!is_small)]);
+        let mut watched = rig.load(watchers + 3, &keys[..1]).watched_by(watchers, &keys[0]);
+        add(&format!("A write that {watchers} sessions watch"), FREE, &mut || {
             watched.run(Work::Set, 1, ROUND).per_second()
         });
         drop(watched);
+        let name = format!("Resume a session with {} watches", number(watches as f64));
+        add(&name, FREE, &mut || resume(&rig, &keys[..watches]));
+        if is_small {
+            continue;
+        }
         add("Open and close a session, in 10 threads", FLOOR, &mut || churn(&rig));
-        add("Resume a session with 10,000 watches", FREE, &mut || resume(&rig, &keys[..WATCHES]));
 
         let large = Vec::from_iter((0..100).map(|n| format!("/large{n}")));
         let mut client = rig.0[1].connect();
@@ -112,7 +134,9 @@ pub fn measure(kind: Kind, args: &Args) -> Vec<Measured> {
 fn with_tree(kind: Kind, keys: &[String], tls: bool) -> Rig {
     let (rig, _) = Rig::start_with(kind, 3, tls);
     let parents = Vec::from_iter(keys.iter().step_by(FAN_OUT).map(|key| parent(key).to_owned()));
-    for keys in [&parents, keys] {
+    let others = [FEW.0, NEW].map(String::from);
+    let few = Vec::from_iter((0..FEW.1).map(|n| format!("{}/{n}", FEW.0)));
+    for keys in [&parents, keys, &others, &few] {
         rig.load(WIDE, keys).run(Work::Create, WIDE, Duration::ZERO);
     }
     rig
