@@ -79,10 +79,10 @@ pub fn rows<'a>(ours: &'a Figures, apache: &'a Figures) -> Vec<Row<'a>> {
         row("SIGKILL of the leader to the next write", "ms", 8.0, |f| &f.failover_ms),
         // The budget is 12 MiB, which is a sixth of what Apache takes.
         row("Resident memory, idle", "MiB", 6.0, |f| &f.idle_mib),
-        row("Resident memory, 100,000 znodes", "MiB", 5.0, |f| &f.tree_mib),
-        row("setData, 30 sessions × 30 in flight", "/s", 4.0, |f| &f.set.per_second),
+        row("Resident memory, 100,000 znodes", "MiB", 8.0, |f| &f.tree_mib),
+        row("setData, 30 sessions × 30 in flight", "/s", 5.0, |f| &f.set.per_second),
         row("getData, 30 sessions × 30 in flight", "/s", 5.0, |f| &f.get.per_second),
-        row("One write through a follower, median", "ms", 1.5, |f| &f.one_write_ms),
+        row("One write through a follower, median", "ms", 2.0, |f| &f.one_write_ms),
         row("Emptied follower to serving 100,000 znodes", "ms", 8.0, |f| &f.refill_ms),
     ];
     rows.into_iter().filter(|row| !row.ours.0.is_empty()).collect()
