@@ -22,6 +22,19 @@ pub const COLLECT_ERRORS: &str = "window.errors = [];
     addEventListener('unhandledrejection', event => errors.push(String(event.reason)));
     addEventListener('securitypolicyviolation', event => errors.push(event.violatedDirective));";
 
+/// WebDriver clicks where an element was a moment ago. If it has moved, the click must do nothing.
+const CATCH_MISSES: &str = "addEventListener('click', click => {
+    if (window.aim && click.isTrusted && !click.target.closest(aim)) {
+        window.hasMissed = true;
+        click.stopImmediatePropagation();
+        click.preventDefault();
+    }
+    window.aim = null;
+}, true);";
+const HAS_HIT: &str = "const hasHit = !window.hasMissed;
+    window.aim = window.hasMissed = null;
+    return hasHit";
+
 /// When drawing is slow, Yew yields to a timer between one component and the next.
 pub const DRAWN: &str = "const drawn = async () => {
     for (let turn = 0; turn < 8; turn++) await new Promise(done => setTimeout(done));
@@ -67,8 +80,9 @@ impl Browser {
         let client =
             runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
         let browser = Self { runtime, client, _driver: driver, dir };
-        browser
-            .devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": COLLECT_ERRORS }));
+        for source in [COLLECT_ERRORS, CATCH_MISSES] {
+            browser.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }));
+        }
         let downloads = json!({ "behavior": "allow", "downloadPath": browser.dir.path() });
         browser.devtools("Browser.setDownloadBehavior", downloads);
         browser.resize(1440, 900);
@@ -172,9 +186,16 @@ impl Browser {
     pub fn click(&self, selector: &str) {
         wait_until(&format!("a click on {selector}"), || {
             self.await_element(selector);
-            let click = async { self.client.find(Locator::Css(selector)).await?.click().await };
+            let click = async {
+                self.client.execute("window.aim = arguments[0]", vec![json!(selector)]).await?;
+                self.client.find(Locator::Css(selector)).await?.click().await?;
+                self.client.execute(HAS_HIT, Vec::new()).await
+            };
             // A live page may redraw or move the element between finding and clicking it.
-            self.runtime.block_on(click).inspect_err(|error| eprintln!("{error}")).is_ok()
+            self.runtime
+                .block_on(click)
+                .inspect_err(|error| eprintln!("{error}"))
+                .is_ok_and(|hit| hit == true)
         });
         self.await_loaded();
     }
@@ -272,4 +293,16 @@ impl WebDriverCompatibleCommand for DevTools {
     fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
         (Method::POST, Some(self.0.to_string()))
     }
+}
+
+#[test]
+fn a_click_follows_a_control_that_moves_from_under_it() {
+    let browser = Browser::start();
+    browser.open(
+        "data:text/html,<main id=page onclick=\"title += event.target.id\">\
+         <p id=news hidden>Late news</p>\
+         <button id=aimed onmousedown=\"news.hidden = false\">Go</button></main>",
+    );
+    browser.click("#aimed");
+    assert_eq!(browser.each::<String>("main", "it.title"), ["aimed"]);
 }

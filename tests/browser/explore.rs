@@ -41,6 +41,7 @@ fn three_servers_have_three_endings_and_each_opens_as_a_branch() {
         wait_until(verdict, || browser.has(&format!("[data-claim={verdict}]")));
     }
     browser.reload();
+    await_coverage(&browser, "complete");
     browser.click("[data-action=see-claim]");
     wait_until("two leaders", || browser.each::<bool>(".card .state.leading", "true").len() == 2);
 }
