@@ -13,9 +13,6 @@ use zabscope_node::model::path::CONFIG;
 use crate::harness::Kind::{self, Apache, Ours};
 use crate::harness::{Ensemble, NEWEST, PATIENCE, Server, run, wait_for, wait_until, write};
 
-/// The digest of `super:test`.
-const SUPER: &str = "DigestAuthenticationProvider.superDigest=super:D/InIHSb7yEEbrWz8b9l71RjZJU=";
-
 fn line(server: &Server) -> String {
     let role = if server.observer { "observer" } else { "participant" };
     let (quorum, election, client) =
@@ -25,15 +22,10 @@ fn line(server: &Server) -> String {
 
 /// The first three are the members, and `leader` leads. The others have files that let them join.
 fn ensemble(kinds: &[Kind], leader: usize, prepare: impl Fn(Ensemble) -> Ensemble) -> Ensemble {
-    let mut e =
-        prepare(Ensemble::new(kinds)).with("reconfigEnabled=true").with("standaloneEnabled=false");
+    let mut e = prepare(Ensemble::new(kinds)).with_reconfig();
     let lines = Vec::from_iter(e.servers.iter().map(line));
     for id in 1..=kinds.len() {
         e[id].settings.extend(lines.clone());
-        match kinds[id - 1] {
-            Ours => e[id].settings.push(SUPER.into()),
-            Apache => e[id].jvm_flags.push(format!("-Dzookeeper.{SUPER}")),
-        }
         e.write_cfg(id);
         let is_other_joiner =
             |it: &str| it != lines[id - 1] && lines[3..].iter().any(|line| line == it);
@@ -53,12 +45,6 @@ fn restart(e: &mut Ensemble, id: usize) {
     e[id].kill();
     let command = e[id].command();
     e[id].spawn(command);
-}
-
-fn as_super(server: &Server) -> Client {
-    let mut client = server.connect();
-    client.call(&Op::Auth { scheme: "digest", credential: b"super:test" }).unwrap().result.unwrap();
-    client
 }
 
 fn config(server: &Server) -> String {
@@ -84,7 +70,7 @@ fn change(e: &Ensemble, through: usize, request: ReconfigOp, members: &[usize]) 
     let has_them = |id: usize| config(&e[id]).starts_with(&format!("{lines}\nversion="));
     wait_until("the change", || {
         has_them(through) || {
-            let mut client = as_super(&e[through]);
+            let mut client = e[through].connect_as_super();
             let answer = client.call(&Op::Reconfig(request)).map(|answer| answer.result.err());
             let too_soon = Some(Code::NEW_CONFIG_NO_QUORUM);
             assert!(answer.as_ref().map_or(true, |it| [None, too_soon].contains(it)), "{answer:?}");
@@ -162,7 +148,7 @@ fn either_kind_of_leader_refuses_a_bad_change_with_the_same_error() {
         let leaving = |leaving| ReconfigOp { leaving, ..ReconfigOp::NOTHING };
         assert_eq!(ask(&mut e[1].connect(), leaving("2")), Some(Code::NO_AUTH));
         e[2].kill();
-        let (mut client, before) = (as_super(&e[1]), config(&e[1]));
+        let (mut client, before) = (e[1].connect_as_super(), config(&e[1]));
         for (request, error) in [
             (leaving("x"), Code::MARSHALLING_ERROR),
             (leaving("1,2,3"), Code::BAD_ARGUMENTS),
@@ -237,7 +223,7 @@ fn a_leader_killed_during_each_of_ten_changes_leaves_one_list() {
         let (leader, fourth) = (e.await_leader(), line(&e[4]));
         let is_member = config(&e[leader]).contains(&fourth);
         let removal = ReconfigOp { leaving: "4", ..ReconfigOp::NOTHING };
-        let mut client = as_super(&e[leader]);
+        let mut client = e[leader].connect_as_super();
         client.queue(&Op::Reconfig(if is_member { removal } else { joining(&fourth) }));
         client.flush().unwrap();
         // Each request through another server lets the change get a little further.

@@ -1,14 +1,11 @@
 //! DIFF, TRUNC and SNAP between real processes, in each direction between the two kinds.
 
-use std::fs;
-
 use rustix::process::Signal;
 use zabscope::client::Client;
-use zabscope_node::codec::client::{Op, create_flags};
 use zabscope_trace::Wire;
 
 use crate::harness::Kind::{self, Apache, Ours};
-use crate::harness::{Ensemble, PATIENCE, Server, wait_for, wait_until, write};
+use crate::harness::{Ensemble, PATIENCE, Server, wait_for, write};
 
 const LEADER: usize = 2;
 const LEARNER: usize = 3;
@@ -26,45 +23,16 @@ fn rejoin_by(mode: &str, e: &mut Ensemble) {
     assert!(syncs.len() == 1 && syncs[0].contains(&format!(" {mode} ")), "{syncs:?}");
 }
 
-fn has_logged(server: &Server, data: &[u8]) -> bool {
-    let files = fs::read_dir(server.dir.join("version-2")).unwrap().flatten();
-    let mut logs = files.filter(|file| file.file_name().to_string_lossy().starts_with("log."));
-    logs.any(|log| {
-        fs::read(log.path()).unwrap().windows(data.len()).take(1 << 16).any(|at| at == data)
-    })
-}
-
-/// Server 3 leads, logs a write that nobody else gets, and dies. Server 2 succeeds it.
-fn orphan_a_write(e: &mut Ensemble) {
+fn every_sync(leader: Kind, learner: Kind) {
+    let mut e = Ensemble::new(&[Ours, leader, learner]);
     e.start(LEARNER);
     e[LEARNER].await_not_serving();
     e.start(1);
     assert_eq!(e.await_leader(), LEARNER);
     e.start(LEADER);
     e.await_leader();
-    let mut client = e[LEARNER].connect();
-    write(&mut client, 5, b"committed");
-    let last = Op::create("/last", b"last committed", create_flags::PERSISTENT);
-    client.call(&last).unwrap();
-    wait_until("all to log them", || {
-        e.running().all(|server| has_logged(server, b"last committed"))
-    });
-
-    for follower in [1, LEADER] {
-        e[follower].freeze();
-    }
-    client.queue(&Op::create("/orphan", b"orphan", create_flags::PERSISTENT));
-    client.flush().unwrap();
-    wait_until("the leader to log it", || has_logged(&e[LEARNER], b"orphan"));
-    (1..=3).for_each(|id| e[id].kill());
-    e.start(1);
-    e.start(LEADER);
-    assert_eq!(e.await_leader(), LEADER);
-}
-
-fn every_sync(leader: Kind, learner: Kind) {
-    let mut e = Ensemble::new(&[Ours, leader, learner]);
-    orphan_a_write(&mut e);
+    write(&mut e[LEARNER].connect(), 5, b"committed");
+    assert_eq!(e.orphan_a_write("/orphan"), LEADER);
     rejoin_by("TRUNC", &mut e);
     assert!(!e.agreed_replica().contains_key("/orphan"));
 

@@ -9,7 +9,7 @@ use zabscope::demo::FreePort;
 use zabscope::tls::Tls;
 use zabscope_node::codec::client::{Op, Reply, create_flags};
 
-use crate::harness::{Authority, Ensemble, Kind, NEWEST, PATIENCE, wait_until};
+use crate::harness::{Authority, Ensemble, Kind, NEWEST, PATIENCE};
 use crate::load::Load;
 use crate::work::{DATA, Work};
 
@@ -21,6 +21,15 @@ pub const WIDE: usize = 30;
 const SETTINGS: [&str; 4] = ["tickTime=2000", "initLimit=10", "syncLimit=5", "maxClientCnxns=0"];
 /// The timeout for one attempt on a server that may not be serving.
 const ATTEMPT: Duration = Duration::from_secs(2);
+
+/// What is turned on besides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    None,
+    Tls,
+    /// TTL nodes and `reconfig`.
+    Features,
+}
 
 pub struct Rig(pub Ensemble, Option<Secured>);
 
@@ -54,17 +63,20 @@ impl Secured {
 impl Rig {
     /// Returns the rig, and the milliseconds from the first spawn to the first committed write.
     pub fn start(kind: Kind, voters: usize) -> (Self, f64) {
-        Self::start_with(kind, voters, false)
+        Self::start_with(kind, voters, Extra::None)
     }
 
-    pub fn start_with(kind: Kind, voters: usize, tls: bool) -> (Self, f64) {
+    pub fn start_with(kind: Kind, voters: usize, extra: Extra) -> (Self, f64) {
         let mut ensemble = Ensemble::new(&vec![kind; voters]);
         if kind == Kind::Apache {
             ensemble = ensemble.on_release(NEWEST);
         }
         ensemble.settings = SETTINGS.map(String::from).into();
         ensemble.servers.iter_mut().for_each(|server| server.jvm_flags = vec![HEAP.into()]);
-        let secured = tls.then(|| Secured::new(&mut ensemble));
+        if extra == Extra::Features {
+            ensemble = ensemble.with("extendedTypesEnabled=true").with_reconfig();
+        }
+        let secured = (extra == Extra::Tls).then(|| Secured::new(&mut ensemble));
         let mut rig = Self(ensemble, secured);
         let began = Instant::now();
         (1..=voters).for_each(|id| rig.0.start(id));
@@ -93,7 +105,7 @@ impl Rig {
         Load::new(&addresses, sessions, keys, self.1.as_ref().map(|it| &it.client))
     }
 
-    fn follower(&self) -> usize {
+    pub fn follower(&self) -> usize {
         self.0.await_leader() % self.0.servers.len() + 1
     }
 
@@ -129,19 +141,8 @@ impl Rig {
     /// The same for a leader that was killed with a write that only it had logged.
     pub fn truncate(&mut self, keys: &[String]) -> f64 {
         let leader = self.0.await_leader();
-        let followers = Vec::from_iter((1..=self.0.servers.len()).filter(|id| *id != leader));
-        let mut client = self.0[leader].connect();
-        let lost = format!("/lost{}", client.session.session.0);
-        followers.iter().for_each(|id| self.0[*id].freeze());
-        client.queue(&Op::create(&lost, &DATA, create_flags::PERSISTENT));
-        client.flush().unwrap();
-        wait_until("the leader to log the write", || {
-            let log = fs::read(self.0[leader].files("log.").last().unwrap()).unwrap();
-            log.windows(lost.len()).any(|bytes| bytes == lost.as_bytes())
-        });
-        self.0.servers.iter_mut().for_each(|server| server.kill());
-        followers.iter().for_each(|id| self.0.start(*id));
-        self.0.await_leader();
+        let lost = format!("/lost{}", self.0[leader].zxid().unwrap());
+        self.0.orphan_a_write(&lost);
         let took = self.bring_back(leader, &keys[0]);
         let mut client = self.0[leader].connect();
         assert!(client.call(&Op::Exists { path: &lost, watch: false }).unwrap().result.is_err());

@@ -1,7 +1,7 @@
 //! Each kind of request that a load can make, and the reply that it must get.
 
 use zabscope::client::Client;
-use zabscope_node::codec::client::{Op, Reply, create_flags};
+use zabscope_node::codec::client::{CreateOp, Op, Reply, create_flags};
 use zabscope_node::model::Acl;
 
 pub const DATA: [u8; 100] = [b'z'; 100];
@@ -42,6 +42,7 @@ pub enum Work {
     AddWatch,
     GetEphemerals,
     WhoAmI,
+    AddAuth,
 }
 
 /// Which request this is.
@@ -95,7 +96,14 @@ impl Work {
             Self::Cycle(flags) => {
                 own = format!("{NEW}/{}-{}", client.session.session.0, of_session / 2);
                 match of_session % 2 {
-                    0 => Op::create(&own, &DATA, flags),
+                    0 => Op::Create(CreateOp {
+                        path: &own,
+                        data: Some(&DATA),
+                        acl: Acl::open(),
+                        flags,
+                        ttl_ms: (flags == create_flags::TTL).then_some(60_000),
+                        with_stat: false,
+                    }),
                     _ => Op::Delete { path: &own, version: -1 },
                 }
             }
@@ -108,6 +116,7 @@ impl Work {
             },
             Self::GetEphemerals => Op::GetEphemerals { prefix: "/" },
             Self::WhoAmI => Op::WhoAmI,
+            Self::AddAuth => Op::Auth { scheme: "digest", credential: b"reader:a password" },
         });
     }
 
@@ -115,7 +124,8 @@ impl Work {
         use Work::*;
         match (self, reply) {
             (Create | Sync | Ephemeral | Cycle(_), Reply::Path(path, _)) => path.starts_with("/n"),
-            (Ephemeral | Cycle(_) | AddWatch, Reply::Empty) | (AddWatch, Reply::Number(0)) => true,
+            (Ephemeral | Cycle(_) | AddWatch | AddAuth, Reply::Empty)
+            | (AddWatch, Reply::Number(0)) => true,
             (FewChildren, Reply::Names(names, _)) => names.len() == FEW.1,
             (GetEphemerals, Reply::Names(names, _)) => names.is_empty(),
             (WhoAmI, Reply::Identities(identities)) => identities.len() == 1,

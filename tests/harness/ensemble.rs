@@ -12,6 +12,8 @@ use super::{Kind, Server, wait_for};
 /// Short ticks keep tests quick, and high limits keep a busy machine from causing timeouts.
 const SETTINGS: &str = "tickTime=200 initLimit=60 syncLimit=30 maxSessionTimeout=600000 \
     preAllocSize=1024 4lw.commands.whitelist=*";
+/// The digest of `super:test`.
+const SUPER: &str = "DigestAuthenticationProvider.superDigest=super:D/InIHSb7yEEbrWz8b9l71RjZJU=";
 
 pub struct Ensemble {
     pub servers: Vec<Server>,
@@ -39,6 +41,17 @@ impl Ensemble {
     pub fn with(mut self, setting: &str) -> Self {
         self.settings.push(setting.into());
         self
+    }
+
+    /// Allows `reconfig` to [`Server::connect_as_super`].
+    pub fn with_reconfig(mut self) -> Self {
+        for server in &mut self.servers {
+            match server.kind {
+                Kind::Ours => server.settings.push(SUPER.into()),
+                Kind::Apache => server.jvm_flags.push(format!("-Dzookeeper.{SUPER}")),
+            }
+        }
+        self.with("reconfigEnabled=true").with("standaloneEnabled=false")
     }
 
     /// Makes the Apache servers run this release instead of Debian's.

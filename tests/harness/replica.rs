@@ -6,7 +6,7 @@ use zabscope::client::Client;
 use zabscope_node::codec::client::{Op, Reply, create_flags};
 use zabscope_node::model::Stat;
 
-use super::{Ensemble, Kind, Server};
+use super::{Ensemble, Kind, Server, wait_until};
 
 /// Requests in flight at once: few enough that neither side fills the other's socket.
 const WINDOW: usize = 64;
@@ -52,6 +52,25 @@ impl Server {
 }
 
 impl Ensemble {
+    /// The leader logs the creation of `path`, which nobody else gets, and dies. The others have
+    /// logged all before it. Returns the one that they elect.
+    pub fn orphan_a_write(&mut self, path: &str) -> usize {
+        let leader = self.await_leader();
+        let followers = Vec::from_iter((1..=self.servers.len()).filter(|id| *id != leader));
+        let (mut client, last) = (self[leader].connect(), format!("{path}-before"));
+        client.call(&Op::create(&last, b"", create_flags::PERSISTENT)).unwrap().result.unwrap();
+        wait_until("all to log it", || self.running().all(|server| server.has_logged(&last)));
+
+        followers.iter().for_each(|id| self[*id].freeze());
+        let orphan = format!("only the leader has {path}");
+        client.queue(&Op::create(path, orphan.as_bytes(), create_flags::PERSISTENT));
+        client.flush().unwrap();
+        wait_until("the leader to log it", || self[leader].has_logged(&orphan));
+        self.servers.iter_mut().for_each(Server::kill);
+        followers.iter().for_each(|id| self.start(*id));
+        self.await_leader()
+    }
+
     /// The tree that every running server holds, with no complaint from Apache's digests.
     #[track_caller]
     pub fn agreed_replica(&self) -> Replica {

@@ -8,6 +8,7 @@ use rustix::process::Signal;
 use zabscope::client::Client;
 use zabscope::demo::FreePort;
 use zabscope_node::Zxid;
+use zabscope_node::codec::client::Op;
 
 use super::{PATIENCE, Process, Viewer, wait_for, wait_until};
 
@@ -141,6 +142,12 @@ impl Server {
         paths
     }
 
+    /// Whether one of its transaction logs holds this text.
+    pub fn has_logged(&self, text: &str) -> bool {
+        let mut logs = self.files("log.").into_iter().rev().flat_map(fs::read);
+        logs.any(|log| log.windows(text.len()).any(|bytes| bytes == text.as_bytes()))
+    }
+
     /// A line of `/proc/<id>/status`, such as `VmRSS` or `VmHWM`.
     pub fn memory_mib(&self, field: &str) -> u64 {
         self.process.as_ref().expect("the server is down").memory_kib(field) >> 10
@@ -204,6 +211,12 @@ impl Server {
     pub fn connect(&self) -> Client {
         let connect = || Client::connect(self.client.address, PATIENCE * 4, PATIENCE).ok();
         wait_for(&format!("a session on server {}", self.id), connect)
+    }
+
+    pub fn connect_as_super(&self) -> Client {
+        let (mut client, credential) = (self.connect(), b"super:test");
+        client.call(&Op::Auth { scheme: "digest", credential }).unwrap().result.unwrap();
+        client
     }
 }
 
