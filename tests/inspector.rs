@@ -47,7 +47,8 @@ fn transactions_past_the_budget_become_a_gap() {
     let e = Ensemble::ours(1).started();
     let (mut viewer, _stuck) = (e[1].inspect(), e[1].inspect());
     write(&mut e[1].connect(), 4000, b"");
-    viewer.await_record(|record| matches!(record.cause, Cause::Gap { lost: 1.. }));
+    // The first step that is left out is reported at once.
+    viewer.await_record(|record| record.cause == Cause::Gap { lost: 1 });
 }
 
 #[test]

@@ -25,13 +25,23 @@ pub struct Tap {
     spent: u32,
     /// Steps that a viewer would have seen but for the budget.
     lost: u64,
+    /// Whether a `Gap` has been published in this period.
+    is_skipping: bool,
     watched: bool,
 }
 
 impl Tap {
     pub fn new(boot: u64, feed: Feed) -> Self {
         let recorder = Recorder::new(boot);
-        Self { recorder, feed, period_ends: Time(0), spent: 0, lost: 0, watched: false }
+        Self {
+            recorder,
+            feed,
+            period_ends: Time(0),
+            spent: 0,
+            lost: 0,
+            is_skipping: false,
+            watched: false,
+        }
     }
 
     pub fn name_connection(&mut self, link: LinkId, name: u64) {
@@ -43,9 +53,7 @@ impl Tap {
         self.watched = self.feed.is_watched();
         if now.time >= self.period_ends {
             (self.period_ends, self.spent) = (now.time + PERIOD, 0);
-            if let lost @ 1.. = std::mem::take(&mut self.lost) {
-                self.publish(Cause::Gap { lost }, node, now, None);
-            }
+            self.report_gap(node, now);
         }
         if self.watched && self.spent < BUDGET { Detail::Transactions } else { Detail::Protocol }
     }
@@ -66,6 +74,10 @@ impl Tap {
         let is_step = matches!(input, Input::Message(..) | Input::Durable(_));
         let Some(mut record) = self.recorder.handle(node, now, input, out) else {
             self.lost += u64::from(self.watched && is_step);
+            // At once, or a viewer would take what has arrived for still on its way.
+            if !self.is_skipping {
+                self.report_gap(node, now);
+            }
             return;
         };
         self.spent += 1;
@@ -84,6 +96,14 @@ impl Tap {
     /// while there is no viewer.
     pub fn publish_status(&mut self, node: &Node, now: Now, load: Load) {
         self.publish(Cause::Observed(Observation::Poll { changed: false }), node, now, Some(load));
+    }
+
+    fn report_gap(&mut self, node: &Node, now: Now) {
+        let lost = std::mem::take(&mut self.lost);
+        self.is_skipping = lost > 0;
+        if self.is_skipping {
+            self.publish(Cause::Gap { lost }, node, now, None);
+        }
     }
 
     fn publish(&mut self, cause: Cause, node: &Node, now: Now, load: Option<Load>) {
