@@ -78,28 +78,27 @@ impl Tree {
 
     /// The names of a node's children, sorted.
     pub fn children(&self, path: &str) -> Vec<&str> {
-        let (prefix, [first, _]) = (prefix_below(path), bounds_below(path));
+        let first = first_below(path);
+        let prefix = first.trim_end_matches('\0');
         let mut names = Vec::new();
         let mut rest = self.paths.from(&first);
-        while let Some(below) = rest.next().and_then(|path| path.strip_prefix(&prefix)) {
+        while let Some(below) = rest.next().and_then(|path| path.strip_prefix(prefix)) {
             match below.split_once('/') {
                 None => names.push(below),
                 // Leap over this child's descendants.
-                Some((child, _)) => {
-                    rest = self.paths.from(&bounds_below(&format!("{prefix}{child}"))[1]);
-                }
+                Some((child, _)) => rest = self.paths.from(&end_below(&format!("{prefix}{child}"))),
             }
         }
         names
     }
 
     pub(crate) fn descendants(&self, path: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let [first, end] = bounds_below(path);
+        let (first, end) = (first_below(path), end_below(path));
         self.paths.from(&first).take_while(move |path| **path < *end)
     }
 
     pub(crate) fn descendant_count(&self, path: &str) -> usize {
-        let [first, end] = bounds_below(path);
+        let (first, end) = (first_below(path), end_below(path));
         self.paths.count(&first..&end)
     }
 
@@ -259,15 +258,14 @@ pub(crate) fn is_canonical(path: &str) -> bool {
     !path.starts_with("//") && !path.ends_with('/')
 }
 
-fn prefix_below(path: &str) -> String {
-    if path == path::ROOT { path.to_owned() } else { format!("{path}/") }
+/// The least path that could be below this one.
+fn first_below(path: &str) -> String {
+    [path.trim_end_matches('/'), "/\0"].concat()
 }
 
-/// The least path that could be below this one, and the least one after all that could.
-fn bounds_below(path: &str) -> [String; 2] {
-    let path = if path == path::ROOT { "" } else { path };
-    // '0' is the character after '/'.
-    [format!("{path}/\0"), format!("{path}0")]
+/// The least path after all that could be below this one: '0' is the character after '/'.
+fn end_below(path: &str) -> String {
+    [path.trim_end_matches('/'), "0"].concat()
 }
 
 #[cfg(test)]
@@ -283,7 +281,7 @@ mod tests {
         assert!(nodes.eq(model.iter().map(|(path, data)| (&**path, data.as_deref()))));
         assert_eq!(tree.node_count(), model.len() as u64);
         for parent in ["/", "/1", "/1-", "/10", "/2", "/absent"] {
-            let prefix = prefix_below(parent);
+            let prefix = format!("{}/", parent.trim_end_matches('/'));
             let below = model.keys().filter_map(|path| path.strip_prefix(&prefix));
             assert_eq!(tree.descendant_count(parent), below.clone().count());
             assert_eq!(tree.descendants(parent).count(), below.clone().count());
