@@ -64,7 +64,7 @@ member-out = Server { $server } { $has_log ->
         }
         [refused] Connections to { $addresses } are refused: it is not running, or listens elsewhere.
         [mute] Nothing answers at { $addresses }, though connections are accepted: it is frozen or
-            still loading its data, or a proxy or another program has the port.
+            still loading its data, the port wants TLS, or a proxy or another program has it.
        *[other] Connections to { $addresses } time out or have no route: its host is down, or a
             firewall is in the way.
     }

@@ -383,7 +383,12 @@ why-client-succeeded = { $client } is told that “{ $request }” succeeded
 why-client-answered = { $client } gets “{ $result }”
     .text = That is { $me }’s answer to `{ $request }`, from its own tree as of `{ $zxid }`.
 why-client-refused = { $client } gets the error { $result }
-    .text = That is { $me }’s answer to `{ $request }`, as of `{ $zxid }`.
+    .text = That is { $me }’s answer to `{ $request }`, as of `{ $zxid }`.{ $result ->
+        [NewConfigNoQuorum] {" "}Too few of the new list’s voters are in sync with the leader, so the change could never commit.
+        [ReconfigInProgress] {" "}Another change of members has not committed yet, and only one may be under way.
+        [ReconfigDisabled] {" "}The members can change only if `reconfigEnabled` is set.
+       *[other] {""}
+    }
 why-client-notified = { $client }’s watch fires
     .text = { $me } reports `{ $change }` for `{ $path }`, before the client can read the new state.
 

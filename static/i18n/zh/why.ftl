@@ -380,7 +380,12 @@ why-client-succeeded = { $client } 得知“{ $request }”成功
 why-client-answered = { $client } 得到“{ $result }”
     .text = 这是 { $me } 对 `{ $request }` 的回答，来自它自己在 `{ $zxid }` 时刻的数据树。
 why-client-refused = { $client } 得到错误 { $result }
-    .text = 这是 { $me } 在 `{ $zxid }` 时刻对 `{ $request }` 的回答。
+    .text = 这是 { $me } 在 `{ $zxid }` 时刻对 `{ $request }` 的回答。{ $result ->
+        [NewConfigNoQuorum] 新列表中与 Leader 保持同步的投票者太少，这次变更永远无法提交。
+        [ReconfigInProgress] 另一次成员变更尚未提交，而同一时间只能进行一次。
+        [ReconfigDisabled] 只有设置了 `reconfigEnabled`，才能变更成员。
+       *[other] {""}
+    }
 why-client-notified = { $client } 的 watch 触发
     .text = { $me } 报告 `{ $path }` 发生了 `{ $change }`；客户端总是先收到事件，再读到新状态。
 

@@ -125,3 +125,16 @@ fn an_observer_is_never_said_to_vote_or_to_win() {
     assert!(words.contains("notes a vote"));
     assert!(!words.contains("its vote") && !words.contains("win an election"), "{words}");
 }
+
+#[test]
+fn a_refused_change_of_members_is_explained() {
+    for (is_enabled, reason) in [(true, "Too few of the new list"), (false, "only if")] {
+        let text = format!(
+            "voters = 3\nsettings.reconfig_enabled = {is_enabled}\n\
+             script = ['start 2 3', 'converge', 'reconfig 2 remove 2', 'converge']"
+        );
+        let run = Run::play(zabscope_sim::Scenario::from_toml(&text).unwrap()).unwrap();
+        let words = Vec::from_iter(run.records().iter().map(|it| paragraphs(it, PLAIN)));
+        assert_eq!(format!("{words:?}").matches(reason).count(), 1, "{words:?}");
+    }
+}

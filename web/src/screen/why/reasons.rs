@@ -1,5 +1,7 @@
 //! The Why tab: the step's decisions and their operands.
 
+use std::cell::LazyCell;
+
 use yew::prelude::*;
 use zabscope_node::{Decision, ServiceDecision, Zxid};
 use zabscope_sim::Waiting;
@@ -85,6 +87,8 @@ pub fn figure(view: &View, step: &Step) -> Option<Html> {
     let record = &step.record;
     let me = record.server?;
     let planned = || view.scene.cards.get(&me)?.sync.as_ref()?.plan.as_ref();
+    let first_write =
+        LazyCell::new(|| view.scene.write(record.decisions.iter().find_map(written)?));
     let of_decision = |decision: &Decision| match *decision {
         Decision::VoteCompared { theirs, mine, comparison, .. } => {
             Some(comparison::votes(me, Some((theirs, mine)), comparison))
@@ -109,7 +113,7 @@ pub fn figure(view: &View, step: &Step) -> Option<Html> {
         }
         // The headline names the first write of a batch, so the figure must be of that one.
         _ if written(decision).is_some() => {
-            let first = view.scene.write(record.decisions.iter().find_map(written)?)?;
+            let first = (*first_write)?;
             view.scene.cards.get(&me)?.is_serving().then(|| write::journey(view, first))
         }
         _ => None,

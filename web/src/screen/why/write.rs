@@ -28,9 +28,13 @@ pub fn journey(view: &View, write: &Write) -> Html {
     let mut path =
         vec![client.unwrap_or_else(|| t!("write-client")), name(write.origin), name(write.leader)];
     path.dedup();
-    let acks = write.tally.map_or_else(|| "…".to_owned(), tally_words);
     let stage = if write.committed { 3 } else { 1 + usize::from(!write.acks.is_empty()) };
     let done = |done: bool| if done { "✓" } else { "…" }.to_owned();
+    let acks = match write.tally {
+        Some(tally) if tally.shares().count() == 1 => tally_words(tally),
+        // The counts of two lists do not fit here, and the text below gives them.
+        tally => done(tally.is_some_and(|it| it.is_quorum())),
+    };
     html! {
         <table class="figure journey"><tbody>
             {question(request, path.join(" → ").into(), done(true), false)}
