@@ -93,5 +93,5 @@ fn a_settled_run_finishes_the_largest_write() {
 fn a_run_that_never_settles_pauses_at_its_limit() {
     let mut run = survive(script(3, "cut 1-2 quorum; cut 1-3 quorum; cut 2-3 quorum; start 1 2 3"));
     run.settle();
-    assert!((1_000..4_000).contains(&run.records().len()), "{}", run.records().len());
+    assert!((3_000..3_100).contains(&run.records().len()), "{}", run.records().len());
 }
