@@ -64,8 +64,12 @@ fn logs_survive_other_pages_a_reload_and_a_wrong_file() {
     browser.await_text(".notice", "No line is about");
     is_shown();
     assert_eq!(browser.step(), step);
+    wait_until("the step to be in the address", || {
+        browser.run::<String>("return location.hash").ends_with(&format!("step={step}"))
+    });
     browser.reload();
     is_shown();
+    assert_eq!(browser.step(), step);
 }
 
 #[test]

@@ -150,7 +150,7 @@ impl LivePage {
                 });
             }
             Some(_) => match shelf::stored(&self.source) {
-                Some(recording) => self.show_recording(recording),
+                Some(recording) => self.show_recording(recording, &ctx.props().route),
                 None => self.problem = Some(t!("live-not-kept")),
             },
         }
@@ -262,13 +262,15 @@ impl LivePage {
         }
     }
 
-    fn show_recording(&mut self, recording: Recording) {
+    fn show_recording(&mut self, recording: Recording, route: &Route) {
         let watch = Watch::recorded(recording);
         let timeline = watch.timeline();
         let findings = watch.insight(timeline.end(), |it| it.notes.findings(timeline.latest()));
         let is_troubled =
             findings.iter().any(|it| it.is_root() && !matches!(it.kind, Kind::MemberOut { .. }));
         let first = timeline.steps().position(|step| step.milestone.is_some()).map(|at| at + 1);
+        let asked =
+            route.get("step").and_then(|step| Some(timeline.position_of(step.parse().ok()?)));
         drop(timeline);
         // Logs of an ensemble that is well open at their first milestone, to be stepped through.
         // Anything else was opened to see how it ends.
@@ -280,7 +282,10 @@ impl LivePage {
             logs => logs.as_ref().is_some_and(sources::has_warnings).then_some(Panel::Sources),
         };
         self.watch = Some(watch);
-        self.paused_at = first.filter(|&first| !self.is_last(first));
+        let pause = |at: Option<Position>| at.filter(|&at| !self.is_last(at));
+        let (usual, asked) = (pause(first), pause(asked.or(first)));
+        self.panel.take_if(|_| asked != usual);
+        self.paused_at = asked;
     }
 
     fn is_last(&self, position: Position) -> bool {
@@ -361,7 +366,7 @@ impl Component for LivePage {
                 (self.source, self.progress) = (source_of(&ctx.props().route), None);
                 route::note_live(self.source.clone());
                 shelf::store(&self.source, &recording);
-                self.show_recording(*recording);
+                self.show_recording(*recording, &ctx.props().route);
             }
             Msg::Opened(_, Err(problem)) => {
                 if self.source.is_empty() {
@@ -425,6 +430,15 @@ impl Component for LivePage {
             {self.watch.as_ref().map_or_else(|| self.welcome(), |watch| self.screen(watch))}
             {self.problem.clone().map(|text| notice(text.into(), dismiss))}
         </>}
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        let shows_files = self.links.is_empty() && self.progress.is_none();
+        if let Some(timeline) = self.watch.as_ref().filter(|_| shows_files).map(Watch::timeline) {
+            let step = timeline.number(self.paused_at.unwrap_or(timeline.end()));
+            let joint = if self.source.contains('?') { '&' } else { '?' };
+            route::rewrite(format!("{}{joint}step={step}", self.source));
+        }
     }
 
     fn destroy(&mut self, _: &Context<Self>) {
