@@ -87,7 +87,7 @@ fn the_verdict_and_the_phase_tell_a_failover() {
     let timeline =
         script(3, "start 1 2 3; until serving; crash 3; until established; until serving");
     let mut story = Vec::from_iter(scenes(&timeline).map(|scene| match scene.verdict() {
-        Verdict::NoLeader { .. } => "none".to_owned(),
+        Verdict::NoLeader { .. } | Verdict::NoLeaderInChange { .. } => "none".to_owned(),
         Verdict::Elected { leader, .. } => format!("{leader} in {}", scene.phase),
         Verdict::Serving { leader, .. } => format!("{leader} serves"),
         Verdict::LeaderGone { leader, presence: Presence::Down } => format!("{leader} down"),

@@ -1,7 +1,7 @@
 //! Above the stage: the verdict, the four phases, and the faults in force.
 
 use yew::prelude::*;
-use zabscope_node::{Phase, Tally};
+use zabscope_node::{Phase, Share, Tally};
 use zabscope_trace::timeline::{Presence, Verdict};
 
 use super::action;
@@ -13,14 +13,14 @@ use crate::widgets::{Icon, icon};
 
 /// The verdict, and what bears it out.
 pub fn verdict_words(verdict: Verdict, real: bool) -> (String, String) {
+    let no_leader = || if real { t!("verdict-unknown") } else { t!("verdict-no-leader") };
     match verdict {
         Verdict::Unwatched => (t!("verdict-unwatched"), t!("verdict-unwatched.text")),
         Verdict::NoLeader { up, voters: None, .. } => {
             (t!("verdict-unknown"), t!("verdict-size-unknown", up))
         }
         Verdict::NoLeader { up, voters: Some(voters), need: None, .. } => {
-            let verdict = if real { t!("verdict-unknown") } else { t!("verdict-no-leader") };
-            (verdict, t!("verdict-weighted", up, voters))
+            (no_leader(), t!("verdict-weighted", up, voters))
         }
         Verdict::NoLeader {
             up,
@@ -31,17 +31,20 @@ pub fn verdict_words(verdict: Verdict, real: bool) -> (String, String) {
         Verdict::NoLeader { up, voters: Some(voters), need: Some(need), .. } => {
             (t!("verdict-no-leader"), t!("verdict-no-leader.text", up, voters, need))
         }
+        Verdict::NoLeaderInChange { old: (up, voters), new: (new_up, new_voters) } => {
+            (no_leader(), t!("verdict-in-change", up, voters, new_up, new_voters))
+        }
         Verdict::LeaderGone { leader, presence } => match presence {
             Presence::Down => (t!("verdict-leader-down", leader), t!("verdict-unnoticed")),
             Presence::Paused => (t!("verdict-leader-frozen", leader), t!("verdict-unnoticed")),
             _ => (t!("verdict-leader-unseen", leader), t!("verdict-leader-unseen.text")),
         },
         Verdict::Elected { leader, phase, tally } => {
-            let text = match tally {
-                Some(Tally { have, need, .. }) if phase == Phase::Sync => {
+            let text = match tally.map(Tally::weakest) {
+                Some(Share { have, need, .. }) if phase == Phase::Sync => {
                     t!("verdict-syncing", have, need)
                 }
-                Some(Tally { have, need, .. }) => t!("verdict-discovering", have, need),
+                Some(Share { have, need, .. }) => t!("verdict-discovering", have, need),
                 None => t!("verdict-preparing"),
             };
             (t!("verdict-elected", leader), text)

@@ -2,6 +2,7 @@
 
 use zabscope_node::{Decision, ServerId};
 use zabscope_sim::{Run, Scenario};
+use zabscope_trace::timeline::Verdict;
 
 use crate::{decisions, leaders, script, survive};
 
@@ -92,4 +93,12 @@ fn seeds_that_once_left_servers_looking_pass() {
         let trial = zabscope_sim::fuzz::trial(seed, &[], &mut Default::default());
         assert_eq!(trial.violation, None, "{seed}");
     }
+}
+
+#[test]
+fn the_verdict_counts_both_lists_while_a_change_is_pending() {
+    let commands = "start 1 2 3 4 5; converge; read 5; until idle; crash 1; pause 2; \
+        reconfig 5 remove 3; wait 30s";
+    let verdict = survive(changing(5, commands)).ending().verdict();
+    assert_eq!(verdict, Verdict::NoLeaderInChange { old: (3, 5), new: (2, 4) });
 }

@@ -1,6 +1,6 @@
 //! The simulator refuses what cannot be, and blames what is to blame.
 
-use zabscope_node::{Port, ServerId, Switch};
+use zabscope_node::{Phase, Port, ServerId, Switch};
 use zabscope_sim::{Run, Scenario};
 use zabscope_trace::{Fault, Route};
 
@@ -74,4 +74,14 @@ fn a_silence_counts_the_pings_that_get_no_answer() {
     assert_eq!(silence.length.as_secs(), 9);
     // Of its four followers, the leader reaches one.
     assert_eq!((silence.pings, silence.unanswered), (40, 27));
+}
+
+#[test]
+fn the_steady_phase_stays_while_one_member_looks_for_a_serving_leader() {
+    let cut = "start 1 2 3; converge; cut 1-3; wait 20s";
+    let start = survive(script(3, cut)).timeline().end();
+    let timeline = survive(script(3, &format!("{cut}; write 2; wait 70s; write 2"))).timeline();
+    let scenes = Vec::from_iter((start..=timeline.end()).map(|at| timeline.scene(at)));
+    assert!(scenes.iter().any(|scene| scene.phase == Phase::Election));
+    assert!(scenes.iter().all(|scene| scene.steady_phase() == Phase::Broadcast));
 }

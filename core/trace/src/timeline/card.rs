@@ -126,7 +126,7 @@ impl Card {
     }
 
     /// Whether it leaves transactions out of its records, so that their arrival may never be seen.
-    pub(super) fn skips_transactions(&self) -> bool {
+    pub fn skips_transactions(&self) -> bool {
         self.gap_at
             .zip(self.seen)
             .is_some_and(|(gap, seen)| (gap..gap + GAPS_APART).contains(&seen.at))

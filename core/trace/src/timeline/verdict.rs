@@ -1,6 +1,6 @@
 //! The ensemble's condition in one sentence.
 
-use zabscope_node::{Epoch, Phase, ServerId, Tally};
+use zabscope_node::{Epoch, Members, Phase, ServerId, Tally};
 
 use super::{Card, Presence, Scene};
 use crate::observed::QuorumRule;
@@ -16,6 +16,12 @@ pub enum Verdict {
         unknown: u32,
         voters: Option<u32>,
         need: Option<u32>,
+    },
+    /// No leader, while a change of members is under way. Each pair is the voters that are known to
+    /// be running, and all the voters.
+    NoLeaderInChange {
+        old: (u32, u32),
+        new: (u32, u32),
     },
     /// Some servers still follow a leader that has died, frozen or become unreachable.
     LeaderGone {
@@ -67,16 +73,18 @@ impl Scene {
                     voters,
                 },
             },
-            [] => self.missing_leader().unwrap_or_else(|| Verdict::NoLeader {
-                up: count(&|card| card.presence == Presence::Up),
-                unknown: count(&|c| {
-                    matches!(
-                        c.presence,
-                        Presence::Unseen | Presence::Unreachable | Presence::Unwatched
-                    )
-                }),
-                voters,
-                need: self.quorum(),
+            [] => self.missing_leader().or_else(|| self.in_change()).unwrap_or_else(|| {
+                Verdict::NoLeader {
+                    up: count(&|card| card.presence == Presence::Up),
+                    unknown: count(&|c| {
+                        matches!(
+                            c.presence,
+                            Presence::Unseen | Presence::Unreachable | Presence::Unwatched
+                        )
+                    }),
+                    voters,
+                    need: self.quorum(),
+                }
             }),
         }
     }
@@ -88,6 +96,22 @@ impl Scene {
         let reported = self.cards.values().filter(is_current).find_map(|card| card.status.tally);
         let need = reported.map_or(self.members.quorums().need(), |tally| tally.need);
         (self.quorums == QuorumRule::Majority).then_some(need)
+    }
+
+    /// The phase of the ensemble as a whole. [`Self::phase`] follows the last step, so it goes back
+    /// and forth while one member looks for a leader that serves the others.
+    pub fn steady_phase(&self) -> Phase {
+        let is_served = matches!(self.verdict(), Verdict::Serving { .. });
+        if is_served && self.phase < Phase::Sync { Phase::Broadcast } else { self.phase }
+    }
+
+    fn in_change(&self) -> Option<Verdict> {
+        let is_up = |id: &&_| self.cards.get(id).is_some_and(|it| it.presence == Presence::Up);
+        let count = |Members { voters, .. }: &Members| {
+            (voters.iter().filter(is_up).count() as u32, voters.len() as u32)
+        };
+        let next = self.next_members().filter(|next| next.voters != self.members.voters)?;
+        Some(Verdict::NoLeaderInChange { old: count(&self.members), new: count(next) })
     }
 
     fn missing_leader(&self) -> Option<Verdict> {
