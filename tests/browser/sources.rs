@@ -70,6 +70,8 @@ fn logs_survive_other_pages_a_reload_and_a_wrong_file() {
     browser.reload();
     is_shown();
     assert_eq!(browser.step(), step);
+    browser.run::<()>("location.hash = location.hash.replace(/step=.*/, 'step=2')");
+    browser.await_element("#why[data-step='2']");
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl LivePage {
         self.source = source;
         match self.source.strip_prefix("#/live/replay") {
             None => self.dial_all(),
-            Some(_) if self.watch.is_some() => {}
+            Some(_) if self.watch.is_some() => self.go_to_asked_step(&ctx.props().route),
             Some("") => {
                 let choice = self.choice;
                 self.progress = Some(0);
@@ -269,8 +269,6 @@ impl LivePage {
         let is_troubled =
             findings.iter().any(|it| it.is_root() && !matches!(it.kind, Kind::MemberOut { .. }));
         let first = timeline.steps().position(|step| step.milestone.is_some()).map(|at| at + 1);
-        let asked =
-            route.get("step").and_then(|step| Some(timeline.position_of(step.parse().ok()?)));
         drop(timeline);
         // Logs of an ensemble that is well open at their first milestone, to be stepped through.
         // Anything else was opened to see how it ends.
@@ -282,9 +280,16 @@ impl LivePage {
             logs => logs.as_ref().is_some_and(sources::has_warnings).then_some(Panel::Sources),
         };
         self.watch = Some(watch);
-        let pause = |at: Option<Position>| at.filter(|&at| !self.is_last(at));
-        let (usual, asked) = (pause(first), pause(asked.or(first)));
-        self.panel.take_if(|_| asked != usual);
+        self.paused_at = first.filter(|&at| !self.is_last(at));
+        self.go_to_asked_step(route);
+    }
+
+    /// A panel that explains the step on screen stays open, if that is the step asked for.
+    fn go_to_asked_step(&mut self, route: &Route) {
+        let step = route.get("step").and_then(|step| step.parse().ok());
+        let Some((watch, step)) = self.watch.as_ref().zip(step) else { return };
+        let asked = Some(watch.timeline().position_of(step)).filter(|&at| !self.is_last(at));
+        self.panel.take_if(|_| asked != self.paused_at);
         self.paused_at = asked;
     }
 
