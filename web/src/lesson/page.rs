@@ -237,6 +237,7 @@ impl Component for LessonPage {
         let guidance = Guidance {
             horizon,
             seen: None,
+            is_present: false,
             playback: None,
             on_past_end: Some(send.reform(Msg::Push)),
             on_before_start: walk.has_previous_part().then(|| send.reform(|()| Msg::PreviousPart)),

@@ -86,7 +86,11 @@ impl LivePage {
         let data = self.demo.as_ref().and_then(|demo| demo.data.clone());
         let console =
             data.clone().map(|data| html!(<Console {data} on_command={self.on_command.clone()} />));
-        let guidance = Guidance { playback: self.playback, ..Guidance::default() };
+        let guidance = Guidance {
+            playback: self.playback,
+            is_present: is_present && self.is_live(),
+            ..Guidance::default()
+        };
         let slots = Slots {
             charts: (!charts.is_empty())
                 .then(|| Callback::from(move |id| charts.get(&id).cloned().unwrap_or_default())),

@@ -26,7 +26,7 @@ use gloo::utils::window;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
-use zabscope_trace::timeline::{Position, Timeline};
+use zabscope_trace::timeline::{Card, Position, Timeline};
 
 pub use action::Action;
 use moves::Move;
@@ -135,7 +135,7 @@ impl Screen {
             from > now && timeline.stop_before(from, self.options.show_routine) == now
         };
         let duration = self.beat.as_ref().map_or(MOTION, |(_, wait)| MOTION.min(*wait));
-        let (mut scene, motion) = match self.came_from {
+        let (mut scene, mut motion) = match self.came_from {
             Some(from) if is_one_back(from) => {
                 let scene = timeline.scene(self.position);
                 let from = timeline.scene_after(&scene, from);
@@ -151,6 +151,11 @@ impl Screen {
         let moment = props.feed.run.as_ref().map(|run| run.moment(self.position));
         moment.iter().for_each(|moment| moment.inside().show_disks(&mut scene));
         scene.faults.retain(|_| !props.guidance.hide_faults);
+        if props.guidance.is_present {
+            scene.phase = scene.steady_phase();
+            // Under load the next step comes long before a motion could end.
+            motion.take_if(|_| scene.cards.values().any(Card::skips_transactions));
+        }
         View {
             props,
             timeline,

@@ -114,6 +114,8 @@ pub struct Guidance {
     pub data: bool,
     /// The zxids that the page's words name. They are kept out of folds where possible.
     pub points_at: Vec<Zxid>,
+    /// Whether the screen keeps up with a live source, whose steps pass faster than anyone reads.
+    pub is_present: bool,
     /// The screen starts to play whenever this becomes a new value.
     pub playback: Option<Playback>,
 }

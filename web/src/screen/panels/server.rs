@@ -7,7 +7,7 @@ use zabscope_node::{ServerId, Span, Vote, Zxid};
 
 use crate::explain::list;
 use crate::i18n::{Ms, name};
-use crate::screen::action;
+use crate::screen::action::{self, Action};
 use crate::screen::view::View;
 
 pub fn details(view: &View, id: ServerId) -> Html {
@@ -79,6 +79,8 @@ pub fn member_buttons(view: &View, id: ServerId) -> Html {
     html! {
         if !actions.is_empty() {
             <div class="buttons" role="group" aria-label={t!("server-members")}>{for actions.into_iter().map(|it| view.action_button(it))}</div>
+        } else if view.allows(&Action::AddServer) && view.scene.members.groups.is_empty() {
+            <p class="small">{t!("break-members-need-leader")}</p>
         }
     }
 }

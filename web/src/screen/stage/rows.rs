@@ -64,7 +64,9 @@ pub fn rows(view: &View, floor: &Floor) -> (Html, Html) {
     // One more for the plus sign of a cell that is on its way, or the dots of a fold.
     let characters = zxids.map(|zxid| zxid.to_string().len()).max().unwrap_or(3) + 1;
     let plain_cell = (characters as f32 * 0.62 + 1.3) * floor.small_font / floor.font;
-    let (cell, fewest) = if labels { (LABELLED_CELL, 3) } else { (plain_cell, FEWEST_COLUMNS) };
+    let cell = if labels { LABELLED_CELL } else { plain_cell };
+    // Labels and a real server's long zxids make wide cells.
+    let fewest = if labels || view.props.is_real() { 3 } else { FEWEST_COLUMNS };
     let columns = ((room / cell) as usize).max(fewest);
     let grid = scene.log_grid(columns, view.actor(), &view.props.guidance.points_at);
     let cell = if labels {
