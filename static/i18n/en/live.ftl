@@ -43,7 +43,7 @@ live-unreadable = The browser cannot read { $name }. If it is a folder, choose t
 live-nothing-recognised = No line is about a ZooKeeper election or a server’s failure ({ $lines } read). Expected a server’s log, from ZooKeeper 3.4 to 3.9 or zabscope, with lines such as “New election. My id = 1”, or a recording saved from this page.
 live-too-many = These logs are from too many servers. Open one ensemble’s logs at a time.
 live-nothing-served = No replay is served at this address. Run zabscope replay again, or open the logs here.
-live-not-kept = This tab no longer has these files. Large ones do not survive a reload. Open them again.
+live-not-kept = This tab does not have these files. A link does not carry them, and large ones do not survive a reload. Open them again.
 live-recording-alone = { $name } is a recording. Open it alone.
 live-recording-large = This recording is over the limit of { $mib } MiB, { $records } records or 64 servers.
 live-recording-newer = This recording has format version { $version }. Open it in a newer zabscope.

@@ -43,7 +43,7 @@ live-unreadable = 浏览器无法读取 { $name }。如果它是文件夹，请�
 live-nothing-recognised = 没有一行与 ZooKeeper 的选举或服务器故障有关（共读了 { $lines } 行）。这里需要 ZooKeeper 3.4 到 3.9 或 zabscope 的服务器日志，其中应有“New election. My id = 1”这样的行；或者本页保存的录制文件。
 live-too-many = 这些日志涉及的服务器太多。请一次只给一个集群的日志。
 live-nothing-served = 这个地址上没有可回放的内容。请重新运行 zabscope replay，或在这里打开日志。
-live-not-kept = 这个标签页里已经没有这些文件了。较大的文件在刷新后不会保留，请重新打开。
+live-not-kept = 这个标签页里没有这些文件。链接不会带上文件，较大的文件在刷新后也不会保留。请重新打开。
 live-recording-alone = { $name } 是录制文件，请单独打开。
 live-recording-large = 这个录制文件超过了 { $mib } MiB、{ $records } 条记录或 64 台服务器的上限。
 live-recording-newer = 这个录制文件的格式版本是 { $version }，请用更新的 zabscope 打开。
