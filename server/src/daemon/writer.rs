@@ -106,7 +106,7 @@ impl<D: 'static> Writer<D> {
                 self.driver.send_from_thread(Event::Input(Input::Truncated(replayed)));
             }
             Some(FollowUp::Snapshot(job)) => {
-                let mut files = self.store.files().clone();
+                let mut files = self.store.files().for_background();
                 let (jobs, driver) = (self.jobs.clone(), self.driver.clone());
                 background("snapshot", move || match job.run(&mut files) {
                     Ok(saved) => drop(jobs.send(Job::Publish(saved))),

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{Seek, SeekFrom, Write};
+use std::num::NonZeroU64;
 use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::RawHandle;
 use std::path::Path;
@@ -29,6 +30,8 @@ pub fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset))?;
     file.write_all(bytes)
 }
+
+pub fn uncache(_: &File, _: NonZeroU64) {}
 
 /// Only a handle that may write can be flushed.
 pub fn open_dir(path: &Path) -> io::Result<File> {

@@ -15,7 +15,7 @@ use crate::model::Database;
 const HEADER: &[u8; 16] = b"ZKSN\0\0\0\x02\xff\xff\xff\xff\xff\xff\xff\xff";
 /// An fsync of the log waits behind the snapshot's fsync on the same disk, so the snapshot is
 /// synced in steps of this size.
-const BACKGROUND_SYNC_BYTES: u64 = 1 << 20;
+const BACKGROUND_SYNC_BYTES: u64 = 256 << 10;
 
 /// A snapshot that can be written while the store keeps working.
 #[derive(Clone, Debug)]

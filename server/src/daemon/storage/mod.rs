@@ -7,6 +7,7 @@ mod packed;
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom};
+use std::num::NonZeroU64;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,10 +17,16 @@ use zabscope_node::model::Secret;
 use zabscope_node::storage::{Dir, Files, Flaw, Name, Start, StorageError, Store};
 
 use crate::config::ServerConfig;
-use crate::platform::{create_private, write_at};
+use crate::platform::{create_private, uncache, write_at};
 use directories::Directories;
 pub use lists::SavedLists;
 use packed::Unpacking;
+
+/// How much of a log's end stays in the kernel's cache, for a DIFF or a restart. Reusing the pages
+/// of the rest is much cheaper than taking new ones, above all in a virtual machine.
+const CACHED_LOG_BYTES: u64 = 32 << 20;
+/// The rest is dropped in steps of this size.
+const UNCACHE_STEP: u64 = 4 << 20;
 
 /// Locks the directories, recovers what they hold, and logs any repair.
 pub fn open(config: &ServerConfig) -> anyhow::Result<(Store<DiskFiles>, Recovered)> {
@@ -70,6 +77,7 @@ pub struct DiskFiles {
     /// The manifest stays open too, since it is written after each fsync of the log.
     manifest: Option<(Name, File)>,
     unpacking: Option<(Name, Unpacking)>,
+    gives_way: bool,
 }
 
 impl Clone for DiskFiles {
@@ -80,7 +88,13 @@ impl Clone for DiskFiles {
 
 impl DiskFiles {
     fn new(directories: Arc<Directories>) -> Self {
-        Self { directories, writing: None, manifest: None, unpacking: None }
+        Self { directories, writing: None, manifest: None, unpacking: None, gives_way: false }
+    }
+
+    /// A clone that lets other threads run after each write. Where all cores are busy, a commit
+    /// would otherwise wait for the end of this thread's time slice.
+    pub fn for_background(&self) -> Self {
+        Self { gives_way: true, ..self.clone() }
     }
 
     /// Opens another server's files, which may be in use, without creating or locking anything.
@@ -151,7 +165,18 @@ impl Files for DiskFiles {
     }
 
     fn write(&mut self, name: Name, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        write_at(self.writer(name)?, offset, bytes)
+        let (file, end) = (self.writer(name)?, offset + bytes.len() as u64);
+        write_at(file, offset, bytes)?;
+        if matches!(name, Name::Log(_))
+            && offset / UNCACHE_STEP != end / UNCACHE_STEP
+            && let Some(old) = NonZeroU64::new(end.saturating_sub(CACHED_LOG_BYTES))
+        {
+            uncache(file, old);
+        }
+        if self.gives_way {
+            std::thread::yield_now();
+        }
+        Ok(())
     }
 
     fn set_len(&mut self, name: Name, len: u64) -> io::Result<()> {
