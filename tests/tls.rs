@@ -198,6 +198,8 @@ fn doctor_and_curl_reach_an_ensemble_that_takes_only_tls() {
         e[id].settings = with_secure_port(Ensemble::ours(0), port).settings;
         e.start(id);
     }
+    // Doctor finds an inspector through the client port, which a starting server opens last.
+    e.servers.iter().for_each(|server| server.await_log("serves epoch"));
     let verdict = wait_for("a leader", || {
         Some(e[1].doctor()).filter(|it| it.contains("LEADING") && it.contains("FOLLOWING"))
     });
