@@ -108,7 +108,7 @@ pub fn server_actions(card: &Card) -> Vec<Action> {
     actions
 }
 
-/// The changes of members that concern this server. Each is a request, so some server must serve.
+/// The changes of members that concern this server. None can say which group it is in.
 pub fn member_actions(id: ServerId, scene: &Scene) -> Vec<Action> {
     let members = &scene.members;
     let actions = [
@@ -116,8 +116,7 @@ pub fn member_actions(id: ServerId, scene: &Scene) -> Vec<Action> {
         (members.contains(id) && members.voters != [id].into()).then_some(Action::Remove(id)),
         Some(Action::AddServer),
     ];
-    let is_possible = members.groups.is_empty() && scene.cards.values().any(Card::is_serving);
-    actions.into_iter().flatten().filter(|_| is_possible).collect()
+    actions.into_iter().flatten().filter(|_| members.groups.is_empty()).collect()
 }
 
 /// The faults that an operator meets, and a student needs less often.

@@ -7,7 +7,7 @@ use zabscope_node::{ServerId, Span, Vote, Zxid};
 
 use crate::explain::list;
 use crate::i18n::{Ms, name};
-use crate::screen::action::{self, Action};
+use crate::screen::action;
 use crate::screen::view::View;
 
 pub fn details(view: &View, id: ServerId) -> Html {
@@ -73,13 +73,17 @@ pub fn details(view: &View, id: ServerId) -> Html {
     </>}
 }
 
+/// Each sends a request, so some server must serve.
 pub fn member_buttons(view: &View, id: ServerId) -> Html {
     let mut actions = action::member_actions(id, &view.scene);
     actions.retain(|action| view.allows(action));
+    if actions.is_empty() {
+        return Html::default();
+    }
     html! {
-        if !actions.is_empty() {
+        if view.scene.cards.values().any(|card| card.is_serving()) {
             <div class="buttons" role="group" aria-label={t!("server-members")}>{for actions.into_iter().map(|it| view.action_button(it))}</div>
-        } else if view.allows(&Action::AddServer) && view.scene.members.groups.is_empty() {
+        } else {
             <p class="small">{t!("break-members-need-leader")}</p>
         }
     }
